@@ -1,0 +1,1 @@
+"""Features, relevance models and the steering built on them."""

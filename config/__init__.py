@@ -1,0 +1,1 @@
+"""Typed settings, and the TOML files and presets that they are read from."""

@@ -1,0 +1,1 @@
+"""Commented settings files that `--config` accepts by name."""

@@ -1,0 +1,167 @@
+"""The settings of a crawl. Each is declared once, here; flags and TOML keys are derived."""
+
+import dataclasses
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, get_args
+
+from hubwalk.config import values
+from hubwalk.core import VERSION
+from hubwalk.core.errors import UsageError
+from hubwalk.core.sites import typed_site
+from hubwalk.core.urls import typed_url
+
+Strategy = Literal["focused", "best-first", "bfs"]
+Model = Literal["svm", "knn"]
+Reach = Literal["site", "web"]
+
+AGENT_NAME = "hubwalk"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """How one setting is typed, checked and explained."""
+
+    read: Callable[[Any], Any]
+    placeholder: str
+    help: str
+    flag: str | None = None  # a list's flag gives one item, and repeats
+    accumulates: bool = False  # resuming adds to the list, and does not replace it
+
+
+def _setting(default: Any, read: Callable[[Any], Any], placeholder: str, help: str) -> Any:
+    return field(default=default, metadata={"setting": Setting(read, placeholder, help)})
+
+
+def _list(
+    read: Callable[[Any], Any], flag: str, placeholder: str, help: str, accumulates: bool = False
+) -> Any:
+    setting = Setting(values.list_of(read), placeholder, help, flag, accumulates)
+    return field(default=(), metadata={"setting": setting})
+
+
+def _choice(default: str | None, choices: Any, help: str) -> Any:
+    names = get_args(choices)
+    return _setting(default, values.one_of(names), "|".join(names), help)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Times are in seconds. `None` is no limit, or for `scope` and `strategy` the usual choice."""
+
+    seeds: tuple[str, ...] = _list(typed_url, "seeds", "FILE", "Start URLs.", accumulates=True)
+    examples: tuple[str, ...] = _list(
+        values.url_or_file, "example", "URL|FILE", "A page on the topic.", accumulates=True
+    )
+    counter_examples: tuple[str, ...] = _list(
+        values.url_or_file, "counter-example", "URL|FILE", "A page off the topic.", accumulates=True
+    )
+    strategy: Strategy | None = _choice(
+        None, Strategy, "The order of fetching. Default: focused with examples, else bfs."
+    )
+    model: Model = _choice("svm", Model, "The relevance model.")
+
+    scope: Reach | None = _choice(
+        None, Reach, "Stay on the start sites, or not. Default: web with examples, else site."
+    )
+    allow_sites: tuple[str, ...] = _list(
+        typed_site, "allow-site", "SITE", "Adds to the start sites; with scope web, the only sites."
+    )
+    block_sites: tuple[str, ...] = _list(
+        typed_site, "block-site", "SITE", "Never contact this site or its subdomains."
+    )
+    include: tuple[str, ...] = _list(
+        values.pattern, "include", "REGEX", "Follow only URLs that match one of these."
+    )
+    exclude: tuple[str, ...] = _list(
+        values.pattern, "exclude", "REGEX", "Never follow URLs that match."
+    )
+    max_depth: int | None = _setting(
+        None, values.limit(values.whole(0, 60_000)), "N", "Links away from a start URL."
+    )
+
+    max_pages: int = _setting(10_000, values.whole(1), "N", "Pages requested, over all runs.")
+    max_pages_per_site: int | None = _setting(
+        None, values.limit(values.whole(1)), "N", "Pages requested from one site, over all runs."
+    )
+    max_bytes: int | None = _setting(
+        None, values.limit(values.size), "SIZE", "Bytes downloaded over all runs, such as 2GB."
+    )
+    max_time: float | None = _setting(
+        None, values.limit(values.time_limit), "TIME", "Length of this run, such as 90s, 30m or 8h."
+    )
+
+    delay: float = _setting(
+        1.0, values.duration, "SECONDS", "Pause between requests to a host; Crawl-delay can raise it."
+    )
+    contact: str | None = _setting(
+        None, values.contact, "URL|EMAIL", "How site owners can reach you; sent in the User-Agent."
+    )
+    concurrency: int = _setting(64, values.whole(1, 10_000), "N", "Requests at once, one a host.")
+    workers: int = _setting(
+        0, values.whole(0, 256), "N", "Processes for page work; 0 does it in the crawl's own."
+    )
+    timeout: float = _setting(30.0, values.time_limit, "SECONDS", "Time allowed for one request.")
+    max_page_bytes: int = _setting(
+        10_000_000, values.size, "SIZE", "Largest page, before and after decompression."
+    )
+    resolve: tuple[str, ...] = _list(
+        values.resolution, "resolve", "HOST:ADDRESS", "Use this address for a host or *.suffix."
+    )
+
+    @property
+    def chosen_strategy(self) -> Strategy:
+        return self.strategy or ("focused" if self.examples else "bfs")
+
+    @property
+    def chosen_scope(self) -> Reach:
+        return self.scope or ("web" if self.examples else "site")
+
+    @property
+    def user_agent(self) -> str:
+        contact = f"; +{self.contact}" if self.contact else ""
+        return f"{AGENT_NAME}/{VERSION} (research crawler{contact})"
+
+    def updated(self, changes: Mapping[str, Any]) -> Self:
+        """These settings with checked changes on top. The one way in for what users give."""
+        checked = {}
+        for key, value in changes.items():
+            name = _setting_name(key)
+            setting = SETTINGS[name]
+            if value is None:
+                continue
+            try:
+                value = setting.read(value)
+            except values.BadValue as error:
+                raise UsageError(f"{name} cannot be {error.value!r}. Give {error.wanted}.") from None
+            if setting.accumulates:
+                value = tuple(dict.fromkeys((*getattr(self, name), *value)))
+            checked[name] = value
+        return dataclasses.replace(self, **checked)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in SETTINGS}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        """Settings as a snapshot recorded them."""
+        stored = {name: record[name] for name in SETTINGS if name in record}
+        lists = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
+        return cls(**{**stored, **lists})
+
+
+SETTINGS: dict[str, Setting] = {
+    field.name: field.metadata["setting"] for field in dataclasses.fields(Settings)
+}
+
+
+def _setting_name(key: str) -> str:
+    """A setting's name from its key or its flag, in any letter case."""
+    name = key.strip().lower().replace("-", "_")
+    for spelling in name, f"{name}s":
+        if spelling in SETTINGS:
+            return spelling
+    close = difflib.get_close_matches(name, SETTINGS, n=1)
+    remedy = f"Did you mean {close[0]}?" if close else "See `hubwalk crawl --help` for the list."
+    raise UsageError(f"{key!r} is not a setting. {remedy}")

@@ -1,0 +1,3 @@
+"""What every package shares: URLs and sites, words, records, errors and the Graph type."""
+
+VERSION = "0.1.0"

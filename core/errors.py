@@ -1,0 +1,29 @@
+"""Errors that a user can act on. Each message is one line: the cause, then the remedy."""
+
+
+class HubwalkError(Exception):
+    """Base of every error that hubwalk raises on purpose."""
+
+
+class UsageError(HubwalkError, ValueError):
+    """A wrong call: a malformed URL, an unknown setting, a value out of range."""
+
+
+class InputError(HubwalkError):
+    """A file is missing, or does not hold what it should."""
+
+
+class SnapshotError(HubwalkError):
+    """A folder cannot be opened or written as a snapshot."""
+
+
+class SnapshotInUse(SnapshotError):
+    """Another crawl is writing to the snapshot."""
+
+
+class CrawlError(HubwalkError):
+    """A crawl had nothing to go on: none of its examples or start URLs loaded."""
+
+
+class NotConverged(HubwalkError):
+    """An iterative method did not reach its tolerance."""

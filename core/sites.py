@@ -1,0 +1,92 @@
+"""Hosts grouped into sites, registered domains and top-level domains."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Literal, get_args
+
+from hubwalk.core.errors import UsageError
+from hubwalk.core.urls import host_of, looks_like_url, typed_url
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+Level = Literal["page", "host", "domain", "tld"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+
+
+def is_address(host: str) -> bool:
+    # The URL standard reads any host that ends in a number as an IPv4 address.
+    return host.startswith("[") or host.rpartition(".")[2].isdigit()
+
+
+def site_of(host: str) -> str:
+    """A site is a host with or without its `www.`."""
+    return host[4:] if host.startswith("www.") and "." in host[4:] else host
+
+
+@cache
+def _suffix_list() -> "TLDExtract":
+    from tldextract import TLDExtract
+
+    # The bundled list only, with private suffixes, or all of github.io would be one domain.
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+def domain_of(host: str) -> str:
+    """The registered domain. An IP address is its own; an unlisted suffix is one label long."""
+    if is_address(host):
+        return host
+    parts = _suffix_list()(host)
+    if not parts.suffix:
+        return ".".join(host.split(".")[-2:])
+    return parts.top_domain_under_public_suffix or host
+
+
+def tld_of(host: str) -> str:
+    return host if is_address(host) else host.rpartition(".")[2]
+
+
+def host_grouping(level: Level) -> Callable[[str], str]:
+    """The function that names a host's node at a level above `page`."""
+    groupings: dict[str, Callable[[str], str]] = {"host": str, "domain": domain_of, "tld": tld_of}
+    if level not in groupings:
+        raise UsageError(f"{level!r} is not a level. Choose from {', '.join(LEVELS)}.")
+    return groupings[level]
+
+
+def host_of_name(name: str) -> str:
+    """The host in a node name from an edge list. A label that is no URL stands for itself."""
+    try:
+        return host_of(typed_url(name)) if looks_like_url(name) else name
+    except UsageError:
+        return name
+
+
+def typed_site(text: str) -> str:
+    """The site for what a user typed: example.org, *.example.org, .edu or a home page's URL."""
+    typed = text.strip().removeprefix("*").removeprefix(".")
+    try:
+        url = typed_url(typed if "://" in typed else f"http://{typed}")
+    except UsageError:
+        raise UsageError(f"{text!r} is not a site. Write it like example.org.") from None
+    if url.index("/", 8) != len(url) - 1:
+        raise UsageError(
+            f"{text!r} has a path, but a site is a whole host. "
+            f"Give {host_of(url)}, or use --include or --exclude for a part of it."
+        )
+    return site_of(host_of(url))
+
+
+class SiteSet:
+    """Sites, each with its subdomains."""
+
+    def __init__(self, sites: Iterable[str]) -> None:
+        self._sites = frozenset(sites)
+
+    def __bool__(self) -> bool:
+        return bool(self._sites)
+
+    def __contains__(self, host: str) -> bool:
+        while host and host not in self._sites:
+            host = host.partition(".")[2]
+        return bool(host)

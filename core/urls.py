@@ -1,0 +1,111 @@
+"""URLs, resolved and normalised as browsers do (the WHATWG URL standard).
+
+A *page URL* is the result: absolute, http or https, ASCII, without fragment or login.
+"""
+
+import re
+from hashlib import blake2b
+from urllib.parse import quote
+
+import can_ada
+
+from hubwalk.core.errors import UsageError
+
+_WEB_SCHEMES = ("http://", "https://")
+_HOST = re.compile(r"https?://(\[[^\]]*\]|[^/:]*)")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+# What a URL looks like when typed without its scheme: example.org/birds, localhost:8000.
+_BARE_HOST = re.compile(
+    r"(?:localhost|(?:[\w-]+\.)+[^\W\d_][\w-]+\.?|\d+(?:\.\d+){3}|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)",
+    re.IGNORECASE,
+)
+_PLAUSIBLE_HOST = re.compile(r"\[[\da-f:]+\]|(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?")
+
+
+class Base:
+    """Resolves the references of one document."""
+
+    def __init__(self, url: str, encoding: str = "utf-8") -> None:
+        self._url = can_ada.parse(url)
+        self._query_encoding = None if encoding.startswith("utf") else encoding
+
+    def join(self, reference: str) -> str | None:
+        """The absolute URL, of any scheme, or None if a browser would reject the reference."""
+        if self._query_encoding and not reference.isascii():
+            reference = _encode_query(reference, self._query_encoding)
+        try:
+            return (self._url + reference).href
+        except (ValueError, TypeError):  # TypeError: a lone surrogate
+            return None
+
+
+def _encode_query(reference: str, encoding: str) -> str:
+    """Browsers send a path as UTF-8, but a query in the document's own encoding."""
+    path, mark, query = reference.partition("#")[0].partition("?")
+
+    def escape(run: re.Match[str]) -> str:
+        return quote(run[0].encode(encoding, "xmlcharrefreplace"), safe="")
+
+    return path + mark + _NON_ASCII.sub(escape, query)
+
+
+def page_url(absolute: str) -> str | None:
+    """An absolute, normalised URL as a page URL; None for mailto: and other schemes."""
+    if not absolute.startswith(_WEB_SCHEMES):
+        return None
+    url = absolute.partition("#")[0]
+    if "@" in url:
+        parsed = can_ada.parse(url)
+        parsed.username = parsed.password = ""
+        return parsed.href
+    return url
+
+
+def looks_like_url(text: str) -> bool:
+    """Whether typed text is meant as a URL, well formed or not."""
+    return "://" in text or bool(_BARE_HOST.match(text))
+
+
+def typed_url(text: str) -> str:
+    """The page URL for what a user typed. A missing scheme is https, or http for a local host."""
+    typed = text.strip()
+    if _BARE_HOST.match(typed):
+        local = re.match(r"localhost\b(?!\.)|[\d.]+(?:[:/]|$)|\[", typed, re.IGNORECASE)
+        typed = f"{'http' if local else 'https'}://{typed}"
+    try:
+        parsed = can_ada.parse(typed)
+    except (ValueError, TypeError):
+        parsed = None
+    if parsed and parsed.has_credentials():
+        raise UsageError(
+            f"The URL on {parsed.hostname} holds a login, which a snapshot must not keep. "
+            "Give it without user name and password."
+        )
+    url = parsed and page_url(parsed.href)
+    if not url or not _PLAUSIBLE_HOST.fullmatch(host_of(url)):
+        raise UsageError(f"{text!r} is not a web URL. Write it like https://example.org/page.")
+    return url
+
+
+def host_of(url: str) -> str:
+    """The host name of a page URL, without port or final dot."""
+    return _HOST.match(url)[1].removesuffix(".")  # type: ignore[index]
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and port of a page URL: the reach of one robots.txt."""
+    return url[: url.index("/", 8)]
+
+
+def fingerprint(url: str) -> int:
+    """A signed 64-bit key, equal for spellings that RFC 3986 calls the same (%7e, %7E and ~)."""
+    if "%" in url:
+        url = _ESCAPE.sub(_normal_escape, url)
+    return int.from_bytes(blake2b(url.encode(), digest_size=8).digest(), signed=True)
+
+
+def _normal_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if _UNRESERVED.match(character) else escape[0].upper()

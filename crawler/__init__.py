@@ -1,0 +1,1 @@
+"""The crawl: frontier, politeness, scope, fetcher and the engine that drives them."""

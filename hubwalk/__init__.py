@@ -1,0 +1,1 @@
+"""A focused web crawler with a link-analysis backend."""

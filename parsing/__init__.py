@@ -1,0 +1,1 @@
+"""Bytes in; title, main text and links out. No I/O."""

@@ -1,0 +1,1 @@
+"""Files: the catalogue, WARC, lists that users bring, and exports."""
