@@ -39,7 +39,8 @@ def _link_words(page: ParsedPage) -> NDArray[np.int32]:
     if not page.links:
         return np.empty((0, NAME_WORDS + CONTEXT_WORDS), dtype=np.int32)
     names = [
-        f" {anchor} {unquote(url[7:]) if '%' in url else url[7:]}" for url, anchor, _, _ in page.links
+        f" {anchor} {unquote(url[7:]) if '%' in url else url[7:]}"
+        for url, anchor, _, _ in page.links
     ]
     words = find_words(page.full_text + "".join(names))
     name_offsets = np.cumsum([len(page.full_text), *map(len, names)])

@@ -83,7 +83,9 @@ class LinkModel:
 
 
 def _priorities(
-    word_scores: Floats, parent_relevance: NDArray[np.generic] | float, links: NDArray[np.intp] | int
+    word_scores: Floats,
+    parent_relevance: NDArray[np.generic] | float,
+    links: NDArray[np.intp] | int,
 ) -> Floats:
     """From sums over each target's links."""
     parents = np.asarray(parent_relevance, dtype=np.float64)

@@ -12,7 +12,9 @@ from hubwalk.classifiers.topic import Topic
 from hubwalk.config.settings import Model, Strategy
 from hubwalk.core.records import Judgement, Revision
 
-SAMPLE_PAGES = 800  # the topic is fitted on a uniform sample of the crawl, so a fit's cost is bounded
+SAMPLE_PAGES = (
+    800  # the topic is fitted on a uniform sample of the crawl, so a fit's cost is bounded
+)
 _REFIT_GROWTH = 0.12
 _LONGEST_REFIT_GAP = 2_000
 
@@ -42,18 +44,20 @@ class TopicSteering:
         (self._examples if relevant else self._counter_examples).append(features.bag)
         self._topic = None
 
+    def assess(self, features: PageFeatures) -> float:
+        return (self._topic or self._fit()).relevance_of(features.bag)
+
     def judge(
         self,
         page: int,
         features: PageFeatures,
         targets: NDArray[np.int64],
         depth: int,
-        *,
-        is_example: bool = False,
+        relevance: float | None = None,
     ) -> Judgement:
         topic = self._topic or self._fit()
-        relevance = 1.0 if is_example else topic.relevance_of(features.bag)
-        if not is_example:
+        if relevance is None:
+            relevance = topic.relevance_of(features.bag)
             self._add_to_sample(page, features.bag)
         if self._strategy == "focused":
             words = features.link_words

@@ -1,5 +1,6 @@
 """Settings from a TOML file, or from a preset that ships with hubwalk."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,9 @@ def preset_names() -> list[str]:
     return sorted(path.stem for path in _PRESETS.glob("*.toml"))
 
 
-def read_config(name: str | Path) -> dict[str, Any]:
+def read_config(name: str | os.PathLike[str]) -> dict[str, Any]:
     """The settings in a file, checked. Paths in it are relative to the current folder."""
-    path = Path(name)
+    path = Path(name).expanduser()
     if not path.is_file() and str(name) in preset_names():
         path = _PRESETS / f"{name}.toml"
     try:

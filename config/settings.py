@@ -93,7 +93,10 @@ class Settings:
     )
 
     delay: float = _setting(
-        1.0, values.duration, "SECONDS", "Pause between requests to a host; Crawl-delay can raise it."
+        1.0,
+        values.duration,
+        "SECONDS",
+        "Pause between requests to a host; Crawl-delay can raise it.",
     )
     contact: str | None = _setting(
         None, values.contact, "URL|EMAIL", "How site owners can reach you; sent in the User-Agent."
@@ -134,7 +137,9 @@ class Settings:
             try:
                 value = setting.read(value)
             except values.BadValue as error:
-                raise UsageError(f"{name} cannot be {error.value!r}. Give {error.wanted}.") from None
+                raise UsageError(
+                    f"{name} cannot be {error.value!r}. Give {error.wanted}."
+                ) from None
             if setting.accumulates:
                 value = tuple(dict.fromkeys((*getattr(self, name), *value)))
             checked[name] = value

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 # A page is relevant from this relevance up.
 RELEVANT_FROM = 0.5
+# The depth of a URL that no followed link has led to: an example, and what only it links to.
+UNREACHED = 0xFFFF
 
 
 class Outcome(StrEnum):
@@ -46,6 +48,7 @@ class State(IntEnum):
     ROBOTS_DENIED = 10
     UNREACHABLE = 11
     PRIVATE_ADDRESS = 12
+    RETRY = 13  # requested, and to be tried again
 
     @property
     def label(self) -> str:
@@ -68,7 +71,7 @@ MEANINGS = {
     "connection_error": "the connection was refused or lost",
     "protocol_error": "the answer was not valid HTTP",
     "queued": "waiting for its turn",
-    "not_followed": "linked only from examples, whose links were not followed",
+    "not_followed": "linked only from examples that the crawl did not start from or reach",
     "out_of_scope": "outside the crawl's sites (see --scope and --allow-site)",
     "blocked": "on a blocked site (see --block-site)",
     "excluded": "left out by --include or --exclude",
@@ -133,7 +136,33 @@ class Judgement(NamedTuple):
 
 
 class Revision(NamedTuple):
-    """Second thoughts, after steering has learned more. Both are keyed by URL id."""
+    """Second thoughts, after steering has learned more."""
 
-    relevance: dict[int, float]
-    priorities: dict[int, float]
+    relevance: dict[int, float]  # by capture id
+    priorities: dict[int, float]  # by URL id
+
+
+class StopReason(StrEnum):
+    MAX_PAGES = "max_pages"
+    MAX_BYTES = "max_bytes"
+    MAX_TIME = "max_time"
+    EXHAUSTED = "exhausted"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """A running crawl at one moment. Counts cover the whole snapshot, not only this run."""
+
+    pages: int  # requested
+    max_pages: int
+    ok: int
+    relevant: int | None  # None without a topic
+    errors: int
+    queued: int
+    pages_per_s: float  # over the last few seconds
+    in_flight: int
+    hosts_ready: int
+    hosts_pausing: int
+    waiting_for: str
+    elapsed_s: float

@@ -11,6 +11,8 @@ import can_ada
 
 from hubwalk.core.errors import UsageError
 
+MAX_URL_LENGTH = 4_096
+
 _WEB_SCHEMES = ("http://", "https://")
 _HOST = re.compile(r"https?://(\[[^\]]*\]|[^/:]*)")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
@@ -99,11 +101,14 @@ def origin_of(url: str) -> str:
     return url[: url.index("/", 8)]
 
 
+def identity(url: str) -> str:
+    """Equal for spellings that RFC 3986 calls the same (%7e, %7E and ~). Never sent."""
+    return _ESCAPE.sub(_normal_escape, url) if "%" in url else url
+
+
 def fingerprint(url: str) -> int:
-    """A signed 64-bit key, equal for spellings that RFC 3986 calls the same (%7e, %7E and ~)."""
-    if "%" in url:
-        url = _ESCAPE.sub(_normal_escape, url)
-    return int.from_bytes(blake2b(url.encode(), digest_size=8).digest(), signed=True)
+    """A page URL's identity as a signed 64-bit number."""
+    return int.from_bytes(blake2b(identity(url).encode(), digest_size=8).digest(), signed=True)
 
 
 def _normal_escape(escape: re.Match[str]) -> str:

@@ -1,1 +1,54 @@
-"""A focused web crawler with a link-analysis backend."""
+"""A focused web crawler with a link-analysis backend.
+
+snapshot = hubwalk.crawl("birds", examples=urls, max_pages=5000)
+snapshot.rank(level="host").top(20)
+hubwalk.open("birds").pages(relevant=True)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hubwalk.core import VERSION as __version__
+from hubwalk.core.errors import HubwalkError
+
+if TYPE_CHECKING:
+    from hubwalk.api import acrawl, crawl
+    from hubwalk.config.settings import Settings
+    from hubwalk.demo.run import run_demo
+    from hubwalk.snapshot import Snapshot, open
+    from hubwalk.sources import extract, load_graph
+
+# Imported on first use, so that `import hubwalk` and `hubwalk --help` stay quick.
+_HOMES = {
+    "acrawl": "api",
+    "crawl": "api",
+    "Settings": "config.settings",
+    "run_demo": "demo.run",
+    "Snapshot": "snapshot",
+    "open": "snapshot",
+    "extract": "sources",
+    "load_graph": "sources",
+}
+
+__all__ = [
+    "HubwalkError",
+    "Settings",
+    "Snapshot",
+    "__version__",
+    "acrawl",
+    "crawl",
+    "extract",
+    "load_graph",
+    "open",
+    "run_demo",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hubwalk' has no attribute {name!r}")
+    return getattr(import_module(f"hubwalk.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

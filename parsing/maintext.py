@@ -100,7 +100,9 @@ def _content_boxes(parents: list[int], prose: list[int]) -> list[bool]:
     # Boxes that hold so much lie on one path, so the last of them is the smallest.
     path = [box for box, amount in enumerate(prose) if amount > enough] or [0]
     # A lone long paragraph is not the content: its heading and short neighbours belong to it.
-    content = next((box for box in reversed(path) if box + 1 < len(parents) and parents[box + 1] == box), 0)
+    content = next(
+        (box for box in reversed(path) if box + 1 < len(parents) and parents[box + 1] == box), 0
+    )
     inside = [False] * len(parents)
     inside[content] = True
     for box in range(content + 1, len(parents)):

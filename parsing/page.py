@@ -3,12 +3,11 @@
 from selectolax.lexbor import LexborHTMLParser
 
 from hubwalk.core.records import Link, ParsedPage
-from hubwalk.core.urls import Base, page_url
+from hubwalk.core.urls import MAX_URL_LENGTH, Base, identity, page_url
 from hubwalk.parsing.encoding import decode
 from hubwalk.parsing.layout import Layout, lay_out
 from hubwalk.parsing.maintext import main_text
 
-MAX_URL_LENGTH = 4_096
 MAX_ANCHOR_LENGTH = 300
 MAX_TITLE_LENGTH = 1_000
 # Relative links of a document without an address resolve against this, and so are not web links.
@@ -62,6 +61,7 @@ def _links(layout: Layout, base: Base) -> tuple[list[Link], int]:
         if url:
             words = text[start : min(end, start + 4 * MAX_ANCHOR_LENGTH)].split()
             anchor = " ".join(words or (label or "").split())[:MAX_ANCHOR_LENGTH]
-            if url not in links or len(anchor) > len(links[url].anchor):
-                links[url] = Link(url, anchor, start, end)
+            key = identity(url)
+            if key not in links or len(anchor) > len(links[key].anchor):
+                links[key] = Link(url, anchor, start, end)
     return list(links.values()), bad_links

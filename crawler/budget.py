@@ -1,0 +1,50 @@
+"""Pages, bytes and time: what a crawl may spend, and what it has."""
+
+from collections import Counter
+
+from hubwalk.config.settings import Settings
+from hubwalk.core.records import StopReason
+from hubwalk.core.sites import site_of
+from hubwalk.crawler.frontier import Visit
+
+
+class Budget:
+    """A page takes its place before it is requested, so requests at once cannot overshoot."""
+
+    def __init__(self, settings: Settings, started: float) -> None:
+        self._settings = settings
+        self._started = started
+        self._taken = 0
+        self._by_site: Counter[str] = Counter()
+        self.bytes = 0
+
+    def count(self, host: str, pages: int) -> None:
+        self._taken += pages
+        if self._settings.max_pages_per_site:
+            self._by_site[site_of(host)] += pages
+
+    def pay(self, visit: Visit) -> None:
+        visit.paid = True
+        self.count(visit.host, 1)
+
+    def refund(self, visit: Visit) -> None:
+        """For a page that was not requested after all."""
+        visit.paid = False
+        self.count(visit.host, -1)
+
+    def site_is_full(self, host: str) -> bool:
+        limit = self._settings.max_pages_per_site
+        return limit is not None and self._by_site[site_of(host)] >= limit
+
+    @property
+    def pages_spent(self) -> bool:
+        return self._taken >= self._settings.max_pages
+
+    def ended(self, now: float) -> StopReason | None:
+        """The budget that forbids any further request, if one does."""
+        settings = self._settings
+        if settings.max_time is not None and now - self._started >= settings.max_time:
+            return StopReason.MAX_TIME
+        if settings.max_bytes is not None and self.bytes >= settings.max_bytes:
+            return StopReason.MAX_BYTES
+        return None

@@ -1,0 +1,272 @@
+"""The loop: lease, fetch, record, commit, until a budget or the frontier runs out."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Coroutine, Mapping
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Any
+
+from hubwalk.config.settings import Settings
+from hubwalk.core.errors import CrawlError
+from hubwalk.core.records import Progress, State, StopReason
+from hubwalk.core.urls import fingerprint
+from hubwalk.crawler.addresses import NAMED_BY_USER
+from hubwalk.crawler.fetcher import Fetcher
+from hubwalk.crawler.frontier import CAPACITY, START_PRIORITY, Frontier
+from hubwalk.crawler.gauge import Gauge
+from hubwalk.crawler.ledger import Way
+from hubwalk.crawler.lessons import Lessons
+from hubwalk.crawler.parts import Parts, assemble
+from hubwalk.crawler.politeness import LONGEST_ERRAND_WAIT_S
+from hubwalk.crawler.scope import start_urls
+from hubwalk.crawler.steering import Steering
+from hubwalk.crawler.visits import Visits
+from hubwalk.crawler.workers import Workers
+from hubwalk.store.writer import open_writer
+
+OnProgress = Callable[[Progress], None]
+
+_COMMIT_EVERY_S = 0.5
+_GRACE_S = 0.6  # on a stop, for requests in flight
+_MAX_UNCOMMITTED_PAGES = 2_000
+_LEASES_PER_TURN = 2_000  # skipping URLs needs no request, and must not starve the event loop
+_HOSTS_PER_REFILL = 500
+
+
+async def run_crawl(
+    folder: Path,
+    settings: Settings,
+    example_files: Mapping[str, bytes],
+    steering: Steering,
+    on_progress: OnProgress | None = None,
+    *,
+    frontier_capacity: int = CAPACITY,
+) -> StopReason:
+    """Cancelling it stops the crawl in good order, and the snapshot can be resumed."""
+    stop = asyncio.Event()
+
+    async def run() -> StopReason:
+        async with AsyncExitStack() as stack:
+            writer = await stack.enter_async_context(open_writer(folder, settings, example_files))
+            workers, fetcher = Workers(settings.workers), Fetcher(settings)
+            stack.push_async_callback(workers.close)
+            stack.push_async_callback(fetcher.close)
+            parts = await assemble(settings, writer, workers, steering, Frontier(frontier_capacity))
+            return await _Engine(parts, fetcher, stop, on_progress).run()
+
+    # Shielded, so that a cancellation never lands in the middle of a transaction.
+    task = asyncio.create_task(run())
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        stop.set()
+        await task
+        raise
+
+
+class _Engine:
+    def __init__(
+        self, parts: Parts, fetcher: Fetcher, stop: asyncio.Event, on_progress: OnProgress | None
+    ) -> None:
+        self._parts = parts
+        self._stop = stop
+        self._on_progress = on_progress
+        self._visits = Visits(parts, fetcher)
+        self._lessons = Lessons(parts, stop.is_set)
+        self._gauge = Gauge(parts)
+        self._requests: set[asyncio.Task[None]] = set()
+        self._bookkeeping: set[asyncio.Task[None]] = set()  # one at most
+        self._wake = asyncio.Event()
+        self._failure: BaseException | None = None
+        self._committed_at = time.monotonic()
+        self._doing: str | None = "the examples"  # None once the crawl proper has begun
+
+    async def run(self) -> StopReason:
+        parts = self._parts
+        watcher = asyncio.create_task(self._stop.wait())
+        watcher.add_done_callback(lambda _: self._wake.set())
+        try:
+            reason = await self._prepare() or await self._drive()
+            await self._wind_down()
+            if (
+                reason is not StopReason.INTERRUPTED
+                and parts.steering.featurise
+                and not self._doing
+            ):
+                parts.recorder.revise(force=True)  # so that stored relevance is the last model's
+            if parts.settings.chosen_strategy != "bfs":
+                queued = parts.frontier.pages
+                parts.ledger.batch.priorities = [
+                    (key, queued[key].priority) for key in sorted(queued)
+                ]
+            await self._commit(reason)
+            return reason
+        finally:
+            # After a failure nothing more is committed: the batch may be half made.
+            watcher.cancel()
+            for request in self._requests:
+                request.cancel()
+            await asyncio.gather(*self._requests, *self._bookkeeping, return_exceptions=True)
+
+    async def _prepare(self) -> StopReason | None:
+        """Fetch and learn the examples, recall earlier runs, and queue the start URLs."""
+        parts, lessons = self._parts, self._lessons
+        await lessons.queue_examples(again=False)
+        while parts.frontier.pages or parts.frontier.errand_count:
+            reason = await self._drive()
+            await self._wind_down()
+            await self._commit()
+            if reason not in (StopReason.EXHAUSTED, StopReason.MAX_PAGES):
+                return reason
+            await lessons.queue_examples(again=True)
+            if reason is StopReason.MAX_PAGES:
+                break
+        self._doing = "the stored pages to be read again"
+        await self._commit()
+        try:
+            await lessons.teach_examples()
+        except CrawlError:
+            await self._commit(StopReason.EXHAUSTED)
+            raise
+        await lessons.recall()
+        await self._commit()
+        await lessons.score_unscored()
+
+        urls = start_urls(parts.settings)
+        keys = list(map(fingerprint, urls))
+        priorities, way = [START_PRIORITY] * len(urls), Way(None, 0, NAMED_BY_USER)
+        parts.ledger.offer(parts.ledger.identify(keys), urls, keys, priorities, way)
+        examples = lessons.example_ids()
+        retries = [url_id for url_id in parts.ledger.having(State.RETRY) if url_id not in examples]
+        for row in await parts.history.urls(retries):
+            parts.ledger.retry(row)
+        self._doing = None
+        await self._keep_books()
+        return None
+
+    async def _drive(self) -> StopReason:
+        loop, parts = asyncio.get_running_loop(), self._parts
+        while True:
+            if self._failure:
+                raise self._failure
+            if self._stop.is_set():
+                return StopReason.INTERRUPTED
+            now = time.monotonic()
+            self._wake.clear()
+            if reason := parts.budget.ended(now):
+                if reason is StopReason.MAX_TIME or not self._requests:
+                    return reason
+            else:
+                self._dispatch(now)
+                if reason := self._finished(now):
+                    return reason
+            next_commit = self._committed_at + _COMMIT_EVERY_S
+            if not self._bookkeeping and (now >= next_commit or self._is_starved()):
+                self._spawn(self._keep_books(), self._bookkeeping)
+            next_host = parts.frontier.next_wake()
+            wait_s = min(next_host - now if next_host > now else math.inf, _COMMIT_EVERY_S / 2)
+            # uvloop rounds to milliseconds, and would spin through the last fraction of one.
+            timer = loop.call_later(max(wait_s, 0.001), self._wake.set)
+            await self._wake.wait()
+            timer.cancel()
+
+    def _dispatch(self, now: float) -> None:
+        parts = self._parts
+        if len(parts.ledger.batch.captures) > _MAX_UNCOMMITTED_PAGES:
+            return
+        for _ in range(_LEASES_PER_TURN):
+            if len(self._requests) >= parts.settings.concurrency:
+                return
+            no_new_pages = parts.budget.pages_spent or self._visits.window_is_full(now)
+            visit = parts.frontier.lease(now, errands_only=no_new_pages)
+            if visit is None:
+                return
+            if request := self._visits.begin(visit, now):
+                self._spawn(request, self._requests)
+        asyncio.get_running_loop().call_soon(self._wake.set)
+
+    def _finished(self, now: float) -> StopReason | None:
+        parts = self._parts
+        frontier = parts.frontier
+        if self._requests or self._bookkeeping or (parts.ledger.reopened and not self._doing):
+            return None
+        if parts.budget.pages_spent:
+            # A retry that is far off is left to the next run.
+            first = frontier.first_waiting(errands_only=True) if frontier.errand_count else None
+            if not frontier.errand_count or (first and first[0] - now > LONGEST_ERRAND_WAIT_S):
+                return StopReason.MAX_PAGES
+        has_shelf = not self._doing and parts.ledger.shelf
+        return (
+            None if frontier.pages or frontier.errand_count or has_shelf else StopReason.EXHAUSTED
+        )
+
+    def _spawn(self, work: Coroutine[Any, Any, None], group: set[asyncio.Task[None]]) -> None:
+        def done(task: asyncio.Task[None]) -> None:
+            group.discard(task)
+            if not task.cancelled():
+                self._failure = self._failure or task.exception()
+            self._wake.set()
+
+        task = asyncio.create_task(work)
+        group.add(task)
+        task.add_done_callback(done)
+
+    async def _wind_down(self) -> None:
+        """Requests that are cut off stay queued."""
+        if self._requests:
+            _, late = await asyncio.wait(self._requests, timeout=_GRACE_S)
+            for request in late:
+                request.cancel()
+        await asyncio.gather(*self._requests, *self._bookkeeping, return_exceptions=True)
+        if self._failure:
+            raise self._failure
+
+    def _refill_above(self) -> float:
+        """The priority that a shelved URL must beat to be read back now."""
+        parts = self._parts
+        frontier = parts.frontier
+        if self._doing or parts.budget.pages_spent:
+            return math.inf
+        if not frontier.hosts_ready and len(self._requests) < parts.settings.concurrency:
+            return -math.inf
+        return parts.ledger.shed_below
+
+    def _is_starved(self) -> bool:
+        ledger = self._parts.ledger
+        if self._doing or self._parts.frontier.hosts_ready:
+            return False
+        return (bool(ledger.reopened) and not self._requests) or ledger.shelf.has_due(
+            self._refill_above()
+        )
+
+    async def _keep_books(self) -> None:
+        """Commit, then do what needs the catalogue to be up to date."""
+        ledger = self._parts.ledger
+        if self._doing:
+            await self._commit()
+            return
+        reopened, ledger.reopened = ledger.reopened, {}
+        due = ledger.shelf.take_due(_HOSTS_PER_REFILL, self._refill_above())
+        await self._commit()
+        if reopened:
+            await self._lessons.reopen(reopened)
+        await self._refill(due)
+
+    async def _refill(self, hosts: list[str]) -> None:
+        ledger, frontier = self._parts.ledger, self._parts.frontier
+        share = frontier.capacity // 4 // max(1, len(hosts) + len(ledger.shelf))
+        count = min(max(share, 5), 2_000)
+        shelves = await asyncio.gather(
+            *(self._parts.history.shelved(ledger.host_ids[host], count + 1) for host in hosts)
+        )
+        for host, rows in zip(hosts, shelves, strict=True):
+            ledger.unshelve(host, rows[:count], rows[count].priority if rows[count:] else None)
+
+    async def _commit(self, reason: StopReason | None = None) -> None:
+        self._committed_at = time.monotonic()
+        progress = self._gauge.read(len(self._requests), "nothing" if reason else self._doing)
+        await self._parts.writer.commit(self._parts.ledger.take_batch(), progress, reason)
+        if self._on_progress:
+            self._on_progress(progress)

@@ -1,0 +1,50 @@
+"""A crawl's progress, read off its parts."""
+
+import time
+from collections import deque
+
+from hubwalk.core.records import Progress, State
+from hubwalk.crawler.parts import Parts
+
+_RATE_WINDOW_S = 5.0
+
+
+class Gauge:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._started = time.monotonic()
+        self._counts = deque([(self._started, parts.tally.pages)])
+
+    def read(self, in_flight: int, doing: str | None) -> Progress:
+        parts, now = self._parts, time.monotonic()
+        tally = parts.tally
+        while len(self._counts) > 1 and now - self._counts[1][0] > _RATE_WINDOW_S:
+            self._counts.popleft()
+        then, pages_then = self._counts[0]
+        self._counts.append((now, tally.pages))
+        return Progress(
+            pages=tally.pages,
+            max_pages=parts.settings.max_pages,
+            ok=tally.ok,
+            relevant=len(tally.relevant) if parts.settings.examples else None,
+            errors=tally.pages - tally.without_error,
+            queued=parts.ledger.count(State.QUEUED, State.SHELVED),
+            pages_per_s=(tally.pages - pages_then) / max(now - then, 1e-3),
+            in_flight=in_flight,
+            hosts_ready=parts.frontier.hosts_ready,
+            hosts_pausing=parts.frontier.hosts_pausing,
+            waiting_for=doing or self._waiting_for(in_flight, now),
+            elapsed_s=now - self._started,
+        )
+
+    def _waiting_for(self, in_flight: int, now: float) -> str:
+        parts = self._parts
+        if in_flight >= parts.settings.concurrency:
+            return "a free slot"
+        if parts.budget.pages_spent:
+            return "the last pages"
+        if parts.frontier.hosts_ready and parts.settings.chosen_strategy != "bfs":
+            return "the topic model to learn (slow start)"
+        if not in_flight and (waiting := parts.frontier.first_waiting()):
+            return f"the pause on {waiting[1]} ({max(0, waiting[0] - now):.1f} s)"
+        return f"{in_flight} {'response' if in_flight == 1 else 'responses'}"

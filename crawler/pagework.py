@@ -1,0 +1,73 @@
+"""All the work on one response, as a pure function: it runs inline or in a worker alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hubwalk.core.records import Exchange, Outcome, ParsedPage
+from hubwalk.core.urls import fingerprint
+from hubwalk.crawler.responses import (
+    REDIRECT_STATUSES,
+    Undecodable,
+    decoded_body,
+    describe,
+    redirect_target,
+)
+from hubwalk.parsing.page import parse_page
+
+Featurise = Callable[[ParsedPage], Any]
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown", "*/*")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    outcome: Outcome
+    detail: str = ""
+    title: str = ""
+    text: str = ""
+    # Where the page leads: its links, or the one target of a redirect.
+    urls: list[str] = field(default_factory=list)
+    fingerprints: list[int] = field(default_factory=list)
+    anchors: str = ""  # one a line
+    bad_links: int = 0
+    features: Any = None
+
+
+def read_exchange(exchange: Exchange, max_bytes: int, featurise: Featurise | None) -> Reading:
+    if exchange.status in REDIRECT_STATUSES:  # its body does not matter, nor whether it arrived
+        if target := redirect_target(exchange):
+            return Reading(Outcome.REDIRECT, urls=[target], fingerprints=[fingerprint(target)])
+        return Reading(Outcome.BAD_REDIRECT, "its Location is missing or not a web URL")
+    if exchange.failure or not 200 <= (exchange.status or 0) < 300:
+        return Reading(exchange.failure or Outcome.HTTP_ERROR, describe(exchange))
+
+    content_type = exchange.header(b"content-type")
+    media_type = content_type.replace(",", ";").partition(";")[0].strip().lower()
+    if media_type not in _HTML_TYPES + _UNKNOWN_TYPES:
+        return Reading(Outcome.NOT_HTML, media_type[:100])
+    try:
+        body, is_cut = decoded_body(exchange, max_bytes)
+    except Undecodable as error:
+        return Reading(Outcome.DECODE_ERROR, str(error))
+    if is_cut:
+        return Reading(Outcome.TOO_LARGE, f"over {max_bytes:,} bytes")
+    if media_type in _UNKNOWN_TYPES and not body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(
+        b"<"
+    ):
+        return Reading(Outcome.NOT_HTML, "no Content-Type, and no markup")
+    return read_page(parse_page(body, exchange.url, content_type), featurise)
+
+
+def read_page(page: ParsedPage, featurise: Featurise | None) -> Reading:
+    urls = [link.url for link in page.links]
+    return Reading(
+        Outcome.OK,
+        title=page.title,
+        text=page.text,
+        urls=urls,
+        fingerprints=list(map(fingerprint, urls)),
+        anchors="\n".join([link.anchor for link in page.links]),
+        bad_links=page.bad_links,
+        features=featurise(page) if featurise else None,
+    )

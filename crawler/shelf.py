@@ -1,0 +1,39 @@
+"""Which hosts have queued URLs that lie only in the catalogue, and which to read back next."""
+
+import math
+from heapq import heappop, heappush
+
+
+class Shelf:
+    def __init__(self) -> None:
+        self._best: dict[str, float] = {}  # by host; at least its best shelved priority
+        self._due: list[tuple[float, str]] = []  # (-best, host)
+        self._is_due: set[str] = set()
+
+    def __len__(self) -> int:
+        """The number of hosts."""
+        return len(self._best)
+
+    def put(self, host: str, priority: float) -> None:
+        if priority > self._best.get(host, -math.inf):
+            self._best[host] = priority
+
+    def check(self, host: str, best_in_memory: float) -> None:
+        """A host is due once the shelf has something better for it than the frontier has."""
+        best = self._best.get(host, -math.inf)
+        if best > best_in_memory and host not in self._is_due:
+            self._is_due.add(host)
+            heappush(self._due, (-best, host))
+
+    def has_due(self, above: float) -> bool:
+        return bool(self._due) and -self._due[0][0] > above
+
+    def take_due(self, count: int, above: float) -> list[str]:
+        """The most promising due hosts. They leave the shelf, until `put` says what is left."""
+        hosts: list[str] = []
+        while len(hosts) < count and self.has_due(above):
+            host = heappop(self._due)[1]
+            self._is_due.remove(host)
+            del self._best[host]
+            hosts.append(host)
+        return hosts

@@ -1,0 +1,109 @@
+"""Page work in other processes. A page that hangs or kills its worker costs only that page.
+
+`multiprocessing` is not used, as it would run a user's script again in every worker. The
+pickles here pass only between this process and its own children.
+"""
+
+import asyncio
+import os
+import pickle
+import sys
+from asyncio.subprocess import PIPE, Process
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+TIME_LIMIT_S = 30.0
+_LENGTH_BYTES = 8
+# Ctrl-C reaches the whole process group, and stopping is the crawl's business.
+_BOOT = (
+    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "from hubwalk.crawler.workers import serve; serve()"
+)
+
+
+class WorkerLost(Exception):
+    pass
+
+
+class Workers:
+    """With a count of 0, calls run inline. Processes start when first needed."""
+
+    def __init__(self, count: int) -> None:
+        self._slots = asyncio.Semaphore(count) if count else None
+        self._idle: list[Process] = []
+
+    async def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        if self._slots is None:
+            return function(*arguments)
+        async with self._slots:
+            process = self._idle.pop() if self._idle else await _start()
+            try:
+                async with asyncio.timeout(TIME_LIMIT_S):
+                    result: Result | Exception = await _ask(process, (function, arguments))
+            except BaseException as error:
+                await _end(process)
+                if isinstance(error, TimeoutError):
+                    raise WorkerLost(f"parsing took over {TIME_LIMIT_S:g} s") from None
+                if isinstance(error, asyncio.IncompleteReadError | ConnectionError):
+                    raise WorkerLost(f"its worker ended with status {process.returncode}") from None
+                raise
+            self._idle.append(process)
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    async def close(self) -> None:
+        while self._idle:
+            await _end(self._idle.pop())
+
+
+async def _start() -> Process:
+    # -P keeps the current folder off the path: it may hold a user's own `numpy.py`.
+    return await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-c", _BOOT),
+        stdin=PIPE,
+        stdout=PIPE,
+        limit=1 << 22,
+        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+    )
+
+
+async def _ask(process: Process, question: object) -> Any:
+    assert process.stdin and process.stdout
+    if process.returncode is not None:
+        raise ConnectionError
+    process.stdin.writelines(_frame(question))
+    await process.stdin.drain()
+    length = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
+    return pickle.loads(await process.stdout.readexactly(length))
+
+
+async def _end(process: Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()
+    await process.wait()
+
+
+def _frame(message: object) -> tuple[bytes, bytes]:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return len(data).to_bytes(_LENGTH_BYTES), data
+
+
+def serve() -> None:
+    """A worker's life: answer calls until the crawl closes the pipe."""
+    questions, answers = sys.stdin.buffer, open(sys.stdout.fileno(), "wb")  # noqa: SIM115, PTH123
+    sys.stdout = sys.stderr
+    with (
+        suppress(BrokenPipeError, EOFError, pickle.UnpicklingError),
+        answers,
+    ):  # the crawl was killed
+        while length := int.from_bytes(questions.read(_LENGTH_BYTES)):
+            function, arguments = pickle.loads(questions.read(length))
+            try:
+                result = function(*arguments)
+            except Exception as error:
+                result = error
+            answers.writelines(_frame(result))
+            answers.flush()

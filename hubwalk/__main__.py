@@ -1,0 +1,3 @@
+from hubwalk.cli import main
+
+main()

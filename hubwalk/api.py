@@ -1,0 +1,124 @@
+"""Starting and resuming a crawl: settings, examples and steering, wired to the engine."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from hubwalk.blocking import run_to_end
+from hubwalk.config.files import read_config
+from hubwalk.config.settings import Settings
+from hubwalk.config.values import is_url
+from hubwalk.core.errors import UsageError
+from hubwalk.core.records import Progress
+from hubwalk.crawler.engine import run_crawl
+from hubwalk.crawler.scope import start_urls
+from hubwalk.crawler.steering import BreadthFirst, Steering
+from hubwalk.snapshot import Snapshot
+from hubwalk.store.schema import has_catalogue
+from hubwalk.store.tables import read_file
+from hubwalk.store.urllist import read_urls
+
+AnyPath = str | os.PathLike[str]
+
+
+def crawl(
+    folder: AnyPath,
+    seeds: str | Iterable[str] | None = None,
+    *,
+    seed_files: AnyPath | Iterable[AnyPath] = (),
+    config: AnyPath | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> Snapshot:
+    """Crawl into `folder`, or resume the snapshot there. Works inside a running event loop too.
+
+    Any field of `Settings` can be given. They win over the `config` file or preset, which wins
+    over the settings of the snapshot's last run. Seeds and examples add up instead.
+    `on_progress` is called about twice a second, from the crawl's own thread.
+    KeyboardInterrupt stops the crawl in good order, and is then raised.
+    """
+    return run_to_end(
+        acrawl(
+            folder, seeds, seed_files=seed_files, config=config, on_progress=on_progress, **settings
+        )
+    )
+
+
+async def acrawl(
+    folder: AnyPath,
+    seeds: str | Iterable[str] | None = None,
+    *,
+    seed_files: AnyPath | Iterable[AnyPath] = (),
+    config: AnyPath | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> Snapshot:
+    """`crawl` on the caller's event loop. Cancelling it stops the crawl in good order."""
+    path = Path(folder).expanduser()
+    if "://" in str(folder):
+        raise UsageError(f"{folder} is a URL. Name a folder for the snapshot first, then the URLs.")
+    files = [seed_files] if isinstance(seed_files, str | os.PathLike) else seed_files
+    layers = [
+        read_config(config) if config else {},
+        {"seeds": seeds, **settings},
+        *({"seeds": read_urls(Path(file).expanduser())} for file in files),
+    ]
+    earlier = Snapshot(path) if has_catalogue(path) else None
+    chosen, given = earlier.settings if earlier else Settings(), Settings()
+    for layer in layers:
+        chosen, given = chosen.updated(layer), given.updated(layer)
+    chosen = _with_latest_labels(chosen, given)
+    example_files = _example_files(given, earlier.example_files if earlier else set())
+    _check(chosen)
+    await run_crawl(path, chosen, example_files, _steering(chosen), on_progress)
+    return Snapshot(path)
+
+
+def _with_latest_labels(chosen: Settings, given: Settings) -> Settings:
+    """An earlier run's example can be named as a counter-example now, and the other way round."""
+    if both := set(given.examples) & set(given.counter_examples):
+        raise UsageError(f"{both.pop()} is both an example and a counter-example. Give it as one.")
+    return dataclasses.replace(
+        chosen,
+        examples=tuple(name for name in chosen.examples if name not in given.counter_examples),
+        counter_examples=tuple(
+            name for name in chosen.counter_examples if name not in given.examples
+        ),
+    )
+
+
+def _example_files(given: Settings, stored: set[str]) -> dict[str, bytes]:
+    """Only files named in this call are read: a snapshot from elsewhere could name any file."""
+    paths = {
+        name: Path(name).expanduser()
+        for name in (*given.examples, *given.counter_examples)
+        if not is_url(name)
+    }
+    return {
+        name: read_file(path, "a saved page, or a URL like https://example.org/page")
+        for name, path in paths.items()
+        if name not in stored or path.exists()
+    }
+
+
+def _check(settings: Settings) -> None:
+    if not start_urls(settings):
+        raise UsageError(
+            "There is nowhere to start. Give a start URL, --seeds FILE or an --example that is a URL."
+        )
+    if not settings.examples and settings.counter_examples:
+        raise UsageError("Counter-examples alone make no topic. Add an --example.")
+    if not settings.examples and settings.chosen_strategy != "bfs":
+        raise UsageError(
+            f"The {settings.strategy} strategy needs a topic. Add an --example, or use --strategy bfs."
+        )
+
+
+def _steering(settings: Settings) -> Steering:
+    if not settings.examples:
+        return BreadthFirst()
+    from hubwalk.classifiers.steering import TopicSteering  # scikit-learn takes most of a second
+
+    return TopicSteering(settings.chosen_strategy, settings.model)

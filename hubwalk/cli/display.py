@@ -1,0 +1,99 @@
+"""Progress on stderr: a live panel on a terminal, and else a plain line now and then."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from hubwalk.cli.output import counted, harmless, say
+from hubwalk.cli.summary import clock
+
+if TYPE_CHECKING:
+    from hubwalk.core.records import Progress
+
+Show = Callable[["Progress"], None]
+_FIRST_LINE_AFTER_S = 1
+_LONGEST_SILENCE_S = 30
+
+
+def _figures(progress: "Progress") -> list[str]:
+    has_share = progress.relevant is not None and progress.ok
+    return [
+        f"{progress.pages_per_s:.1f} pages/s",
+        *([f"{(progress.relevant or 0) / progress.ok:.0%} on topic"] if has_share else []),
+        counted(progress.errors, "error"),
+        f"{progress.queued:,} queued",
+    ]
+
+
+def _hosts(progress: "Progress") -> str:
+    return (
+        f"{counted(progress.hosts_ready, 'host')} ready, {progress.hosts_pausing:,} pausing, "
+        f"waiting for {progress.waiting_for}"
+    )
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def progress_display(*, quiet: bool = False) -> Iterator[Show | None]:
+    logger, handler = logging.getLogger("hubwalk"), _Warnings()
+    logger.addHandler(handler)
+    try:
+        if quiet:
+            yield None
+        elif sys.stderr.isatty():
+            with _live_panel() as show:
+                yield show
+        else:
+            yield _plain_lines()
+    finally:
+        logger.removeHandler(handler)
+
+
+def _plain_lines() -> Show:
+    """Often at first, then rarely, so that the log of a long crawl stays readable."""
+    due_s = float(_FIRST_LINE_AFTER_S)
+
+    def show(progress: "Progress") -> None:
+        nonlocal due_s
+        # A crawl that is about to fail on its examples should leave one line, the error.
+        if progress.elapsed_s >= due_s and (progress.ok or progress.elapsed_s >= 10):
+            due_s = progress.elapsed_s + min(progress.elapsed_s, _LONGEST_SILENCE_S)
+            pages = f"{progress.pages:,}/{progress.max_pages:,} pages"
+            say(
+                f"{clock(progress.elapsed_s)} {', '.join([pages, *_figures(progress), _hosts(progress)])}"
+            )
+
+    return show
+
+
+@contextmanager
+def _live_panel() -> Iterator[Show]:
+    from rich.console import Console, Group
+    from rich.live import Live
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(stderr=True)
+    with Live(Text("Starting…"), console=console, auto_refresh=False, transient=True) as live:
+
+        def show(progress: "Progress") -> None:
+            headline = Table.grid(padding=(0, 2))
+            headline.add_row(
+                ProgressBar(progress.max_pages, progress.pages, width=36),
+                Text(f"{progress.pages:,} of {progress.max_pages:,} pages", style="bold"),
+                Text(clock(progress.elapsed_s)),
+            )
+            figures = Text(" · ".join(_figures(progress)))
+            live.update(
+                Group(headline, figures, Text(harmless(_hosts(progress)), "dim")), refresh=True
+            )
+
+        live.refresh()
+        yield show

@@ -1,0 +1,112 @@
+"""Results to stdout, in the format asked for, and messages to stderr."""
+
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from itertools import chain, islice
+from typing import Any
+
+import click
+
+from hubwalk.store.rows import WRITERS, Rows, to_json, write_csv
+
+format_option = click.option(
+    "--format",
+    type=click.Choice(["table", *WRITERS], case_sensitive=False),
+    default="table",
+    help="A table is for reading, and shortens long text; the others are complete.",
+)
+
+# Crawled text must not be able to move the cursor, retitle the window or reverse a line.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ROWS_TO_MEASURE = 200
+_PROSE_WIDTHS = {"title": 40, "anchor": 60, "text": 60}
+
+
+def harmless(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
+
+
+def say(message: str) -> None:
+    print(harmless(message), file=sys.stderr, flush=True)
+
+
+def quoted(path: object) -> str:
+    """For a command that the user can paste."""
+    return shlex.quote(str(path))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def print_rows(fields: Sequence[str], rows: Rows, format: str) -> None:
+    if format == "table":
+        print_table(fields, rows)
+    else:
+        WRITERS[format](sys.stdout, fields, rows)
+
+
+def print_record(record: Mapping[str, Any], format: str) -> None:
+    """One object, not a list of them. In CSV, what is nested stands as JSON in its cell."""
+    if format == "csv":
+        cells = [to_json(v) if isinstance(v, dict | list) else v for v in record.values()]
+        write_csv(sys.stdout, list(record), [cells])
+    else:
+        print(to_json(record))
+
+
+def print_facts(facts: Iterable[tuple[str, object]]) -> None:
+    """Labelled lines; a fact that is None or empty is left out."""
+    shown = [(label, _cell(value)) for label, value in facts if value not in (None, "")]
+    width = max(len(label) for label, _ in shown)
+    for label, value in shown:
+        print(f"{label:{width}}  {value}")
+
+
+def print_table(fields: Sequence[str], rows: Rows) -> None:
+    """Streams: the first rows set the widths. Only prose is shortened, never a URL."""
+    from rich.cells import cell_len, set_cell_size
+
+    rows = iter(rows)
+    first = list(islice(rows, _ROWS_TO_MEASURE))
+    columns = list(zip(*first, strict=True)) or [()] * len(fields)
+    limits = [_PROSE_WIDTHS.get(field) for field in fields]
+    is_number = [any(type(value) in (int, float) for value in column) for column in columns]
+    widths = [
+        min(max(cell_len(_cell(value, limit)) for value in (field, *column)), limit or 70)
+        for field, column, limit in zip(fields, columns, limits, strict=True)
+    ]
+    if sys.stdout.isatty():
+        excess = sum(widths) + 2 * len(widths) - shutil.get_terminal_size().columns
+        for at in reversed(range(len(fields))):
+            if limits[at] and excess > 0:
+                cut = min(excess, max(0, widths[at] - 16))
+                widths[at], excess = widths[at] - cut, excess - cut
+    for row in chain([fields], first, rows):
+        cells = []
+        for value, width, limit, number in zip(row, widths, limits, is_number, strict=True):
+            text = _cell(value, limit)
+            if limit and cell_len(text) > width:
+                text = set_cell_size(text, width - 1) + "…"
+            padding = " " * (width - cell_len(text))
+            cells.append(padding + text if number else text + padding)
+        print("  ".join(cells).rstrip())
+
+
+def _cell(value: object, limit: int | None = None) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float():
+            return f"{value:.6f}" if value >= 1e-4 or not value else f"{value:.2e}"
+        case datetime():
+            return f"{value:%Y-%m-%d %H:%M:%S}Z"
+    return harmless(" ".join(str(value)[: limit and 4 * limit].split()))

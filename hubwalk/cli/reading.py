@@ -1,0 +1,166 @@
+"""Commands that read a snapshot or saved pages."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+import hubwalk
+from hubwalk.cli.output import (
+    format_option,
+    harmless,
+    print_facts,
+    print_record,
+    print_rows,
+    print_table,
+    say,
+)
+from hubwalk.cli.summary import size, state_of
+from hubwalk.core.errors import InputError
+
+if TYPE_CHECKING:
+    from hubwalk.sources import Extracted
+
+folder_argument = click.argument("folder", metavar="DIR")
+
+
+@click.command()
+@folder_argument
+@format_option
+def status(folder: str, format: str) -> None:
+    """Show how far a crawl is, and what became of its URLs."""
+    from hubwalk.core.records import MEANINGS
+
+    status = hubwalk.open(folder).status()
+    if format != "table":
+        print_record(dataclasses.asdict(status), format)
+        return
+    settings, defaults = status.settings.as_dict(), hubwalk.Settings().as_dict()
+    changed = [
+        f"{name} = {_brief(value)}" for name, value in settings.items() if value != defaults[name]
+    ]
+    has_share = status.relevant is not None and status.ok
+    print_facts(
+        [
+            ("state", state_of(status)),
+            ("pages", f"{status.pages:,} requested, of at most {status.max_pages:,}"),
+            (
+                "on topic",
+                f"{status.relevant:,} ({(status.relevant or 0) / status.ok:.0%})"
+                if has_share
+                else None,
+            ),
+            ("hosts", status.hosts),
+            ("links", status.links),
+            ("downloaded", size(status.bytes)),
+            ("started", status.started_at),
+            ("updated", status.updated_at),
+            ("runs", status.runs),
+            ("settings", "; ".join(changed)),
+        ]
+    )
+    print()
+    outcomes = [(name, count, MEANINGS[name]) for name, count in status.outcomes.items()]
+    print_table(("outcome", "urls", "meaning"), outcomes)
+
+
+def _brief(value: object) -> str:
+    if not isinstance(value, tuple):
+        return str(value)
+    return ", ".join(value) if len(value) < 3 else f"{value[0]} and {len(value) - 1:,} more"
+
+
+@click.command()
+@folder_argument
+@click.argument("url")
+@format_option
+def why(folder: str, url: str, format: str) -> None:
+    """Tell how a URL was found, and what became of it."""
+    story = hubwalk.open(folder).why(url)
+    if format != "table":
+        lists = {
+            "path": [step._asdict() for step in story.path],
+            "attempts": [attempt._asdict() for attempt in story.attempts],
+        }
+        print_record(vars(story) | lists, format)
+        return
+    detail = f" ({story.detail})" if story.detail else ""
+    verdict = "on topic" if story.relevant else "off topic"
+    facts: list[tuple[str, object]] = [
+        ("url", story.url),
+        ("outcome", f"{story.outcome}: {story.meaning}{detail}"),
+        ("relevance", None if story.relevance is None else f"{story.relevance:.2f}, {verdict}"),
+        ("priority", f"{story.priority:.2f}" if story.outcome == "queued" else None),
+        ("depth", story.depth),
+    ]
+    for attempt in story.attempts:
+        answer = f"HTTP {attempt.status}" if attempt.status else attempt.detail
+        facts += [
+            ("requested", f"{attempt.fetched_at:%Y-%m-%d %H:%M:%S}Z, {answer}"),
+            ("redirects to", attempt.redirect_to),
+            ("title", attempt.title),
+            ("archived", attempt.warc and f"{attempt.warc} at byte {attempt.warc_offset}"),
+        ]
+    print_facts(facts)
+    print()
+    print_table(
+        ("via", "url", "anchor"), [(step.via, step.url, step.anchor) for step in story.path]
+    )
+
+
+@click.command()
+@folder_argument
+@click.option("--relevant/--not-relevant", default=None, help="Only pages on, or off, the topic.")
+@click.option("--outcome", metavar="NAME", help="Only this outcome; `hubwalk status` lists them.")
+@click.option("--all", "everything", is_flag=True, help="Also URLs that were never requested.")
+@format_option
+def pages(
+    folder: str, relevant: bool | None, outcome: str | None, everything: bool, format: str
+) -> None:
+    """List the requested pages, with their text and relevance."""
+    from hubwalk.store.reader import Page
+
+    found = hubwalk.open(folder).pages(relevant=relevant, outcome=outcome, all=everything)
+    print_rows(Page._fields, found, format)
+
+
+@click.command()
+@folder_argument
+@format_option
+def links(folder: str, format: str) -> None:
+    """List the links of the fetched pages."""
+    from hubwalk.store.reader import PageLink
+
+    print_rows(PageLink._fields, hubwalk.open(folder).links(), format)
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@format_option
+def extract(files: tuple[str, ...], format: str) -> int:
+    """Print the title and main text of saved HTML pages.
+
+    A file that cannot be read is reported, and the others are still printed.
+    """
+    from hubwalk.sources import Extracted
+
+    failures = 0
+
+    def readable() -> Iterator["Extracted"]:
+        nonlocal failures
+        for file in files:
+            try:
+                yield hubwalk.extract(file)
+            except InputError as error:
+                say(f"hubwalk: {error}")
+                failures += 1
+
+    if format == "table":  # the text is the point here, so it is not cut to a cell
+        for number, page in enumerate(readable()):
+            print(
+                "\n" * bool(number) + harmless(f"==> {page.path} <==\n{page.title}\n\n{page.text}")
+            )
+    else:
+        print_rows(Extracted._fields, readable(), format)
+    return 1 if failures else 0

@@ -1,0 +1,75 @@
+"""A crawl's state in words, and what to try next."""
+
+from typing import TYPE_CHECKING
+
+from hubwalk.cli.output import counted, quoted
+
+if TYPE_CHECKING:
+    from hubwalk.snapshot import Snapshot, Status
+
+_STOPS = {
+    "max_pages": "reached --max-pages",
+    "max_bytes": "reached --max-bytes",
+    "max_time": "reached --max-time",
+    "exhausted": "nothing in scope is left to fetch",
+    "interrupted": "interrupted",
+}
+
+
+def size(count: float) -> str:
+    for unit in "bytes", "kB", "MB", "GB":
+        if count < 1000:
+            return f"{count:.{0 if unit == 'bytes' else 1}f} {unit}"
+        count /= 1000
+    return f"{count:.1f} TB"
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02d}:{second:02d}"
+
+
+def state_of(status: "Status") -> str:
+    if status.state == "running":
+        rate = f" at {status.pages_per_s:.1f} pages/s" if status.pages_per_s is not None else ""
+        return f"running{rate}, waiting for {status.waiting_for or 'its first commit'}"
+    if status.stop_reason is None:
+        return "killed or failed; `hubwalk crawl` resumes it"
+    return f"stopped: {_STOPS[status.stop_reason]}"
+
+
+def closing_summary(snapshot: "Snapshot", *, interrupted: bool = False) -> str:
+    status, folder = snapshot.status(), quoted(snapshot.folder)
+    results = [f"{status.ok:,} fetched from {counted(status.hosts, 'host')}"]
+    if status.relevant is not None and status.ok:
+        results.append(f"{status.relevant:,} on topic ({status.relevant / status.ok:.0%})")
+    results += counted(status.errors, "error"), size(status.bytes), f"{status.queued:,} queued"
+    lines = [
+        f"Stopped: {_STOPS.get('interrupted' if interrupted else status.stop_reason or '')}.",
+        f"{counted(status.pages, 'page')} requested: {', '.join(results)}.",
+    ]
+    if unreachable := status.outcomes.get("unreachable"):
+        lines.append(
+            f"{counted(unreachable, 'URL')} could not be reached; a resumed crawl tries again."
+        )
+    if interrupted:
+        return "\n".join([*lines, f"Resume: hubwalk crawl {folder}"])
+    if not status.ok and status.settings.seeds:
+        start = status.settings.seeds[0]
+        lines += _why_nothing(snapshot, start)
+        return "\n".join([*lines, f"Next: hubwalk why {folder} {quoted(start)}"])
+    level = " --level host" if status.hosts > 1 else ""
+    lines.append(f"Next: hubwalk rank {folder}{level}")
+    if status.stop_reason == "max_pages" and status.queued:
+        lines.append(f"More: hubwalk crawl {folder} --max-pages {2 * status.max_pages}")
+    return "\n".join(lines)
+
+
+def _why_nothing(snapshot: "Snapshot", start: str) -> list[str]:
+    story, seen = snapshot.why(start), {start}
+    while story.attempts and (target := story.attempts[-1].redirect_to) and target not in seen:
+        seen.add(target)
+        story = snapshot.why(target)
+    subject = start if story.url == start else f"{start} redirects to {story.url}"
+    detail = f" ({story.detail})" if story.detail else ""
+    return [f"No page was fetched. {subject}: {story.meaning}{detail}."]

@@ -1,0 +1,81 @@
+"""Choosing what an export holds, and adding ranks to it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from hubwalk.analysis import hits, pagerank
+from hubwalk.core.errors import UsageError
+from hubwalk.core.sites import LEVELS, Level
+from hubwalk.store.exports import replacing, write_gexf
+from hubwalk.store.graphs import snapshot_graph
+from hubwalk.store.reader import Page, PageLink, Reader
+from hubwalk.store.rows import WRITERS, Rows
+from hubwalk.store.tables import header_words
+
+Content = Literal["graph", "nodes", "pages", "links"]
+
+
+def export(
+    reader: Reader, path: Path, what: Content | None, level: Level | None, self_loops: bool
+) -> str:
+    format = path.suffix.lower().removeprefix(".")
+    if format not in ("gexf", *WRITERS):
+        raise UsageError(
+            f"Cannot tell a format from {path.name}. End it in .gexf, .csv, .json or .jsonl."
+        )
+    words = {word.removesuffix("s") for word in header_words(path.stem)}
+    named_level = next((name for name in reversed(LEVELS) if name in words), None)
+    what = what or ("graph" if format == "gexf" else _content_named(words, level, named_level))
+    if what not in get_args(Content):
+        raise UsageError(f"Cannot export {what!r}. Choose from {', '.join(get_args(Content))}.")
+    if format == "gexf" and what != "graph":
+        raise UsageError(
+            f"GEXF holds a graph, not the {what}. End the file's name in .csv or .jsonl."
+        )
+    if what == "pages":
+        return f"{_write(path, format, Page._fields, reader.pages(None, None, False)):,} pages"
+    if what == "links":
+        return f"{_write(path, format, PageLink._fields, reader.links()):,} links"
+
+    level = level or named_level or "host"
+    graph = snapshot_graph(reader, level, self_loops=self_loops)
+    if what == "graph" and format != "gexf":
+        _write(path, format, ("source", "target", "weight"), graph.edges())
+        return f"the {graph.edge_count:,} edges of the {level} graph"
+    authority = hits(graph)
+    attributes = {
+        **graph.attributes,
+        "pagerank": pagerank(graph).scores,
+        "hub": authority.hubs.scores,
+        "authority": authority.authorities.scores,
+    }
+    if what == "nodes":
+        columns = [values.tolist() for values in attributes.values()]
+        _write(path, format, ("node", *attributes), zip(graph.names, *columns, strict=True))
+        return f"the {graph.node_count:,} nodes of the {level} graph"
+    with replacing(path) as file:
+        write_gexf(file, graph, attributes)
+    return f"the {level} graph of {graph.node_count:,} nodes and {graph.edge_count:,} edges"
+
+
+def _content_named(words: set[str], level: Level | None, named_level: Level | None) -> Content:
+    if "node" in words:
+        return "nodes"
+    if level or words & {"graph", "edge"} or named_level not in (None, "page"):
+        return "graph"
+    return "links" if "link" in words else "pages" if "page" in words else "graph"
+
+
+def _write(path: Path, format: str, fields: Sequence[str], rows: Rows) -> int:
+    count = 0
+
+    def counted() -> Iterator[Sequence[Any]]:
+        nonlocal count
+        for row in rows:
+            count += 1
+            yield row
+
+    with replacing(path) as file:
+        WRITERS[format](file, fields, counted())
+    return count

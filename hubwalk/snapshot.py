@@ -1,0 +1,158 @@
+"""A finished or running crawl, to read."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from hubwalk.config.settings import Settings
+from hubwalk.core.errors import UsageError
+from hubwalk.core.records import Outcome
+from hubwalk.core.sites import Level
+from hubwalk.store.lock import is_locked
+from hubwalk.store.reader import Page, PageLink, Reader, Run
+from hubwalk.store.story import Story, story_of
+
+if TYPE_CHECKING:
+    from hubwalk.analysis import Graph, Hits, Ranking
+    from hubwalk.exporting import Content
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    state: Literal["running", "stopped", "killed"]
+    stop_reason: str | None
+    waiting_for: str | None  # while running
+    pages_per_s: float | None  # while running
+    pages: int  # requested
+    max_pages: int
+    ok: int
+    relevant: int | None  # None without a topic
+    errors: int
+    queued: int
+    hosts: int  # with a fetched page
+    links: int
+    bytes: int  # downloaded
+    outcomes: dict[str, int]  # of every known URL
+    runs: int
+    started_at: datetime
+    updated_at: datetime
+    settings: Settings
+
+
+class Snapshot:
+    """Each method reads what is committed at the time. There is nothing to close."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser()
+        self._reader = Reader(self.folder)
+
+    def __repr__(self) -> str:
+        return f"hubwalk.open({str(self.folder)!r})"
+
+    @property
+    def runs(self) -> list[Run]:
+        """Each start or resume, with the settings that it ran under."""
+        return self._reader.runs()
+
+    @property
+    def settings(self) -> Settings:
+        """Those of the last run."""
+        runs = self.runs
+        return runs[-1].settings if runs else Settings()
+
+    @property
+    def example_files(self) -> set[str]:
+        """The names of the example files that the snapshot keeps a copy of."""
+        return self._reader.example_file_names()
+
+    def status(self) -> Status:
+        runs = self.runs
+        last = runs[-1]
+        is_running = last.stop_reason is None and is_locked(self.folder)
+        live = last.progress if is_running else None
+        outcomes = self._reader.outcomes()
+        totals = self._reader.totals()
+        requested = {outcome: outcomes.get(outcome, 0) for outcome in Outcome}
+        return Status(
+            state="running" if is_running else "stopped" if last.stop_reason else "killed",
+            stop_reason=last.stop_reason,
+            waiting_for=live.waiting_for if live else None,
+            pages_per_s=live.pages_per_s if live else None,
+            pages=sum(requested.values()),
+            max_pages=last.settings.max_pages,
+            ok=requested[Outcome.OK],
+            relevant=totals.relevant if last.settings.examples else None,
+            errors=sum(count for outcome, count in requested.items() if outcome.is_error),
+            queued=outcomes.get("queued", 0),
+            hosts=totals.hosts,
+            links=totals.links,
+            bytes=totals.bytes,
+            outcomes=outcomes,
+            runs=len(runs),
+            started_at=runs[0].started_at,
+            updated_at=last.updated_at,
+            settings=last.settings,
+        )
+
+    def why(self, url: str) -> Story:
+        """How a URL was found, and what became of it."""
+        return story_of(self._reader, url)
+
+    def pages(
+        self, *, relevant: bool | None = None, outcome: str | None = None, all: bool = False
+    ) -> Iterator[Page]:
+        """The requested URLs in the order of fetching, each with its latest result.
+
+        `all` adds those that are only known, as does naming one of their outcomes.
+        """
+        if relevant is not None and not self.settings.examples:
+            raise UsageError(
+                f"{self.folder} was crawled without a topic, so no page has a relevance. "
+                "Resume it with an --example to score its pages."
+            )
+        return self._reader.pages(relevant, outcome, all)
+
+    def links(self) -> Iterator[PageLink]:
+        """One for each fetched page and distinct URL that it links to, as written."""
+        return self._reader.links()
+
+    def graph(self, level: Level = "page", *, self_loops: bool = False) -> "Graph":
+        """Links between pages, hosts, registered domains or top-level domains."""
+        from hubwalk.store.graphs import snapshot_graph  # scipy is slow to import
+
+        return snapshot_graph(self._reader, level, self_loops=self_loops)
+
+    def rank(self, level: Level = "page") -> "Ranking":
+        """PageRank at its defaults; `hubwalk.analysis.pagerank` takes more."""
+        from hubwalk.analysis import pagerank
+
+        return pagerank(self.graph(level))
+
+    def hits(self, level: Level = "page") -> "Hits":
+        from hubwalk.analysis import hits
+
+        return hits(self.graph(level))
+
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        what: "Content | None" = None,
+        level: Level | None = None,
+        self_loops: bool = False,
+    ) -> str:
+        """Write a graph, the pages or the links, and say in a few words what was written.
+
+        The format follows the extension. What is not given follows the file's name
+        (pages.csv, links.csv, pages.gexf, domains.gexf), and is else the host graph.
+        """
+        from hubwalk.exporting import export
+
+        return export(self._reader, Path(path).expanduser(), what, level, self_loops)
+
+
+def open(folder: str | os.PathLike[str]) -> Snapshot:
+    return Snapshot(folder)

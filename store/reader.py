@@ -1,0 +1,179 @@
+"""Reading a snapshot, also beside a running crawl. Nothing here writes."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hubwalk.config.settings import Settings
+from hubwalk.core.errors import SnapshotError, UsageError
+from hubwalk.core.records import MEANINGS, RELEVANT_FROM, Progress, State
+from hubwalk.store import schema
+
+_ROWS_AT_ONCE = 200
+
+
+class Page(NamedTuple):
+    url: str
+    outcome: str
+    status: int | None
+    fetched_at: datetime | None
+    title: str | None
+    text: str | None
+    relevance: float | None
+    relevant: bool | None
+
+
+class PageLink(NamedTuple):
+    source: str
+    target: str
+    anchor: str
+
+
+class Run(NamedTuple):
+    version: str
+    settings: Settings
+    started_at: datetime
+    updated_at: datetime
+    stop_reason: str | None
+    progress: Progress | None
+
+
+class Totals(NamedTuple):
+    hosts: int
+    links: int
+    relevant: int
+    bytes: int
+
+
+def utc(unix_time: float) -> datetime:
+    return datetime.fromtimestamp(unix_time, UTC)
+
+
+class Reader:
+    """Holds no connection, and no transaction across a `yield`: either would keep a crawl out."""
+
+    def __init__(self, folder: Path) -> None:
+        if not schema.has_catalogue(folder):
+            found = "is not a snapshot" if folder.exists() else "does not exist"
+            raise SnapshotError(f"{folder} {found}. Name a folder made by `hubwalk crawl`.")
+        self.folder = folder
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view."""
+        try:
+            with closing(schema.connect_to_read(self.folder)) as connection:
+                connection.execute("BEGIN")
+                yield connection
+        except sqlite3.DatabaseError as error:
+            raise schema.unreadable(self.folder, error) from None
+
+    def rows(self, query: str, *parameters: Any) -> list[Any]:
+        with self.transaction() as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    def _in_slices(self, query: str, *parameters: Any) -> Iterator[list[Any]]:
+        """The query's first column is a rising key, and its first parameter the last key seen."""
+        after = -1
+        while rows := self.rows(f"{query} LIMIT {_ROWS_AT_ONCE}", after, *parameters):
+            yield rows
+            after = rows[-1][0]
+
+    def runs(self) -> list[Run]:
+        rows = self.rows(
+            "SELECT version, settings, started_at, updated_at, stop_reason, progress FROM runs"
+        )
+        return [
+            Run(
+                version,
+                Settings.from_record(json.loads(settings)),
+                utc(started_at),
+                utc(updated_at),
+                stop_reason,
+                Progress(**json.loads(progress)) if progress else None,
+            )
+            for version, settings, started_at, updated_at, stop_reason, progress in rows
+        ]
+
+    def example_file_names(self) -> set[str]:
+        return {name for (name,) in self.rows("SELECT name FROM example_files")}
+
+    def outcomes(self) -> dict[str, int]:
+        """Every known URL counted once, the most common outcome first."""
+        with self.transaction() as connection:
+            query = "SELECT outcome, count(*) FROM latest_captures GROUP BY outcome"
+            counts = Counter(dict(connection.execute(query).fetchall()))
+            for state, count in connection.execute(
+                "SELECT state, count(*) FROM urls GROUP BY state"
+            ):
+                if state not in (State.REQUESTED, State.RETRY):
+                    counts[State(state).label] += count
+        return dict(counts.most_common())
+
+    def totals(self) -> Totals:
+        [row] = self.rows(
+            "SELECT count(DISTINCT host_id), coalesce(sum(length(targets)) / 4, 0), "
+            "coalesce(sum(relevance >= ?), 0), (SELECT coalesce(sum(bytes), 0) FROM captures) "
+            "FROM latest_captures AS c JOIN links ON links.capture_id = c.id "
+            "JOIN urls ON urls.id = url_id LEFT JOIN scores ON scores.capture_id = c.id",
+            RELEVANT_FROM,
+        )
+        return Totals(*row)
+
+    def pages(self, relevant: bool | None, outcome: str | None, everything: bool) -> Iterator[Page]:
+        if outcome is not None and outcome not in MEANINGS:
+            raise UsageError(f"{outcome!r} is not an outcome. Choose from {', '.join(MEANINGS)}.")
+        return self._pages(relevant, outcome, everything)
+
+    def _pages(
+        self, relevant: bool | None, outcome: str | None, everything: bool
+    ) -> Iterator[Page]:
+        for rows in self._in_slices(
+            "SELECT c.id, url, outcome, status, fetched_at, title, text, relevance "
+            "FROM latest_captures AS c JOIN urls ON urls.id = url_id "
+            "LEFT JOIN contents ON contents.capture_id = c.id "
+            "LEFT JOIN scores ON scores.capture_id = c.id "
+            "WHERE c.id > ?1 AND (?2 IS NULL OR outcome = ?2) "
+            "AND (?3 IS NULL OR (relevance >= ?4) = ?3) ORDER BY c.id",
+            *(outcome, relevant, RELEVANT_FROM),
+        ):
+            for _, url, name, status, fetched_at, title, text, relevance in rows:
+                verdict = None if relevance is None else relevance >= RELEVANT_FROM
+                yield Page(url, name, status, utc(fetched_at), title, text, relevance, verdict)
+        states = [
+            state
+            for state in State
+            if state not in (State.REQUESTED, State.RETRY)
+            and (state.label == outcome if outcome else everything)
+        ]
+        if states and relevant is None:
+            for rows in self._in_slices(
+                "SELECT id, url, state FROM urls WHERE id > ? "
+                f"AND state IN ({','.join(f'{state:d}' for state in states)}) ORDER BY id"
+            ):
+                for _, url, state in rows:
+                    yield Page(url, State(state).label, None, None, None, None, None, None)
+
+    def links(self) -> Iterator[PageLink]:
+        for rows in self._in_slices(
+            "SELECT c.id, url, targets, anchors FROM latest_captures AS c "
+            "JOIN links ON capture_id = c.id JOIN urls ON urls.id = url_id "
+            "WHERE c.id > ? ORDER BY c.id"
+        ):
+            targets = [np.frombuffer(row[2], schema.TARGET_DTYPE).tolist() for row in rows]
+            urls = self._urls(list(set().union(*targets)))
+            for (_, source, _, anchors), ids in zip(rows, targets, strict=True):
+                # Not strict: without links, "" still splits into one anchor.
+                for target, anchor in zip(ids, anchors.split("\n"), strict=False):
+                    yield PageLink(source, urls[target], anchor)
+
+    def _urls(self, ids: Sequence[int]) -> dict[int, str]:
+        query = "SELECT id, url FROM urls WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self.rows(query, json.dumps(ids)))

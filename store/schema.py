@@ -1,0 +1,123 @@
+"""The layout of a snapshot folder, and the tables of its catalogue."""
+
+import sqlite3
+from pathlib import Path
+
+from hubwalk.core.errors import SnapshotError
+from hubwalk.core.records import State
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"hubw")
+
+CATALOGUE = "catalogue.sqlite"
+LOCK = "crawl.lock"
+WARC_FOLDER = "warc"
+TARGET_DTYPE = "<u4"
+
+SCHEMA = f"""
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    version TEXT NOT NULL,
+    settings TEXT NOT NULL,  -- JSON
+    started_at REAL NOT NULL,  -- all times are Unix times
+    updated_at REAL NOT NULL,
+    stop_reason TEXT,  -- NULL while running, or if killed
+    progress TEXT  -- JSON
+);
+CREATE TABLE example_files (name TEXT PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE warcs (id INTEGER PRIMARY KEY, size INTEGER NOT NULL);
+CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE urls (
+    id INTEGER PRIMARY KEY,  -- from 0, without gaps, so that links load straight into a matrix
+    url TEXT NOT NULL,
+    fingerprint INTEGER NOT NULL,
+    host_id INTEGER NOT NULL,
+    found_on INTEGER,
+    depth INTEGER NOT NULL,
+    zones INTEGER NOT NULL,  -- the private address ranges that it may lie in
+    state INTEGER NOT NULL,
+    priority REAL NOT NULL
+);
+CREATE INDEX shelf ON urls (host_id, priority DESC) WHERE state = {State.SHELVED:d};
+CREATE TABLE captures (
+    id INTEGER PRIMARY KEY,
+    url_id INTEGER NOT NULL,
+    run_id INTEGER NOT NULL,
+    fetched_at REAL NOT NULL,
+    outcome TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    status INTEGER,
+    content_type TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    redirect_to INTEGER,
+    digest TEXT,
+    warc_id INTEGER,
+    warc_offset INTEGER,
+    warc_length INTEGER
+);
+CREATE INDEX captures_of_url ON captures (url_id);
+CREATE VIEW latest_captures AS SELECT * FROM captures AS own WHERE NOT EXISTS (
+    SELECT 1 FROM captures AS later WHERE later.url_id = own.url_id AND later.id > own.id
+);
+CREATE TABLE contents (capture_id INTEGER PRIMARY KEY, title TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE links (
+    capture_id INTEGER PRIMARY KEY,
+    targets BLOB NOT NULL,  -- URL ids, little-endian 32-bit
+    anchors TEXT NOT NULL,  -- one line for each target
+    malformed INTEGER NOT NULL  -- how many links were skipped
+);
+CREATE TABLE scores (capture_id INTEGER PRIMARY KEY, relevance REAL NOT NULL);
+CREATE TABLE robots (
+    origin TEXT PRIMARY KEY,
+    fetched_at REAL NOT NULL,
+    rules TEXT,  -- NULL if it could not be fetched
+    detail TEXT NOT NULL
+);
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+"""
+
+
+def warc_path(folder: Path, warc_id: int) -> Path:
+    return folder / WARC_FOLDER / f"hubwalk-{warc_id:05d}.warc.gz"
+
+
+def has_catalogue(folder: Path) -> bool:
+    """Whether a folder holds a catalogue of ours. Raises if it holds one that we cannot read."""
+    if not (folder / CATALOGUE).is_file():
+        return False
+    connection = connect_to_read(folder)
+    try:
+        application, version, tables = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) "
+            "FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+    except sqlite3.DatabaseError as error:
+        raise unreadable(folder, error) from None
+    finally:
+        connection.close()
+    if not tables:  # its crawl died before the first transaction
+        return False
+    if application != APPLICATION_ID:
+        raise SnapshotError(
+            f"{folder / CATALOGUE} was not written by hubwalk. Name another folder."
+        )
+    if version > FORMAT_VERSION:
+        raise SnapshotError(
+            f"{folder} is a snapshot of format {version}, and this hubwalk reads up to "
+            f"{FORMAT_VERSION}. Upgrade hubwalk."
+        )
+    return True
+
+
+def connect_to_read(folder: Path) -> sqlite3.Connection:
+    try:
+        return sqlite3.connect(f"{(folder / CATALOGUE).resolve().as_uri()}?mode=ro", uri=True)
+    except sqlite3.DatabaseError as error:
+        raise unreadable(folder, error) from None
+
+
+def unreadable(folder: Path, error: Exception) -> SnapshotError:
+    return SnapshotError(
+        f"Cannot read {folder / CATALOGUE}: {error}. Check its permissions, or restore a copy."
+    )

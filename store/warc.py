@@ -1,0 +1,204 @@
+"""WARC 1.1 files, one gzip member for each record."""
+
+import base64
+import hashlib
+import io
+import os
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from isal import isal_zlib
+from warcio.archiveiterator import WARCIterator
+from warcio.recordloader import ArcWarcRecord
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from hubwalk.core import VERSION
+from hubwalk.core.errors import SnapshotError
+from hubwalk.core.records import Exchange
+from hubwalk.store.schema import WARC_FOLDER, warc_path
+
+FILE_SIZE = 1_000_000_000  # the size that the WARC standard suggests
+_GZIP = 16 + isal_zlib.MAX_WBITS
+_RENAMED = b"X-Hubwalk-Original-"
+
+
+class Records(NamedTuple):
+    """An exchange, ready to append: its response record, then its request record."""
+
+    data: bytes
+    response_length: int
+    digest: str
+
+
+def encode_exchange(exchange: Exchange) -> Records:
+    """Pure, so that digests and compression can run in a worker process."""
+    digest = _digest(exchange.body)
+    response_id = _new_id()
+    shared = {"WARC-Target-URI": exchange.url, "WARC-Date": _date(exchange.started_at)}
+    fields = {**shared, "WARC-Payload-Digest": digest}
+    if exchange.address:
+        fields["WARC-IP-Address"] = exchange.address
+    if exchange.truncated:
+        fields["WARC-Truncated"] = exchange.truncated
+    response = _record("response", response_id, fields, _http_head(exchange) + exchange.body)
+    fields = {**shared, "WARC-Concurrent-To": response_id, "WARC-Payload-Digest": _digest(b"")}
+    request = _record("request", _new_id(), fields, exchange.request)
+    return Records(response + request, len(response), digest)
+
+
+def _http_head(exchange: Exchange) -> bytes:
+    """The headers as sent, except that they describe the stored bytes and hold no cookies."""
+    length = b"%d" % len(exchange.body)
+    lines, has_length = [exchange.status_line], False
+    for name, value in exchange.headers:
+        lower = name.lower()
+        if lower in (b"set-cookie", b"set-cookie2"):
+            continue
+        if lower == b"content-length" and value == length:
+            has_length = True
+        elif lower in (b"content-length", b"transfer-encoding"):
+            name = _RENAMED + name
+        lines.append(name + b": " + value)
+    if not has_length:
+        lines.append(b"Content-Length: " + length)
+    return b"\r\n".join([*lines, b"", b""])
+
+
+def _record(kind: str, record_id: str, fields: dict[str, str], block: bytes) -> bytes:
+    # The block is passed whole: given HTTP headers apart, warcio would re-encode their bytes.
+    content_type = (
+        "application/warc-fields" if kind == "warcinfo" else f"application/http; msgtype={kind}"
+    )
+    fields = {"WARC-Type": kind, "WARC-Record-ID": record_id, **fields}
+    fields["WARC-Block-Digest"] = _digest(block)
+    headers = StatusAndHeaders("", list(fields.items()), protocol="WARC/1.1")
+    record = ArcWarcRecord("warc", kind, headers, _Whole(block), None, content_type, len(block))
+    plain = io.BytesIO()
+    WARCWriter(plain, gzip=False, warc_version="1.1").write_record(record)
+    return isal_zlib.compress(plain.getbuffer(), 1, _GZIP)
+
+
+class _Whole(io.BytesIO):
+    """Hands warcio a block in one read, not in its 16 KB pieces."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        return super().read()
+
+
+def _digest(data: bytes) -> str:
+    # SHA-1 in base 32 is what indexes and other archives compare.
+    return "sha1:" + base64.b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()
+
+
+def _new_id() -> str:
+    return f"<urn:uuid:{uuid.uuid4()}>"
+
+
+def _date(unix_time: float) -> str:
+    return datetime.fromtimestamp(unix_time, UTC).isoformat(timespec="microseconds")[:-6] + "Z"
+
+
+def load_exchange(folder: Path, warc_id: int, offset: int) -> Exchange:
+    path = warc_path(folder, warc_id)
+    try:
+        with path.open("rb") as file:
+            file.seek(offset)
+            record = next(iter(WARCIterator(file, no_record_parse=True)))
+            head, _, body = record.raw_stream.read().partition(b"\r\n\r\n")
+        status_line, *lines = head.split(b"\r\n")
+        return Exchange(
+            url=record.rec_headers["WARC-Target-URI"],
+            started_at=datetime.fromisoformat(record.rec_headers["WARC-Date"]).timestamp(),
+            status=int(status_line.split()[1]),
+            status_line=status_line,
+            headers=tuple(line.partition(b": ")[::2] for line in lines),
+            body=body,
+            truncated=record.rec_headers["WARC-Truncated"],
+            address=record.rec_headers["WARC-IP-Address"],
+        )
+    except Exception as error:  # warcio and zlib have many ways to say that bytes are damaged
+        raise _damaged(path, f"the record at byte {offset:,} cannot be read") from error
+
+
+def _damaged(path: Path, how: str) -> SnapshotError:
+    return SnapshotError(f"{path} is damaged: {how}. Restore a copy, or crawl into a new folder.")
+
+
+class WarcAppender:
+    """Appends to a snapshot's WARC files. Each run begins a file of its own."""
+
+    def __init__(self, folder: Path, committed: dict[int, int], info: dict[str, str]) -> None:
+        self._folder = folder
+        self._info = info
+        self._id = max(committed, default=-1)
+        self._file: BinaryIO | None = None
+        self._unsynced: dict[int, BinaryIO] = {}
+        self._size = 0
+        (folder / WARC_FOLDER).mkdir(exist_ok=True)
+        self._drop_uncommitted(committed)
+
+    def _drop_uncommitted(self, committed: dict[int, int]) -> None:
+        """A killed crawl leaves records that no transaction names; their pages are still queued."""
+        for warc_id, size in committed.items():
+            path = warc_path(self._folder, warc_id)
+            found = path.stat().st_size if path.exists() else 0
+            if found < size:
+                raise _damaged(path, f"it has {found:,} of its {size:,} bytes")
+            if found > size:
+                os.truncate(path, size)
+        stray = self._id + 1
+        while (path := warc_path(self._folder, stray)).exists():
+            path.unlink()
+            stray += 1
+
+    def append(self, data: bytes, now: float) -> tuple[int, int]:
+        """Returns the file's id and the data's offset."""
+        if self._file is None or self._size >= FILE_SIZE:
+            self._file = self._begin_file(now)
+        self._unsynced[self._id] = self._file
+        offset = self._size
+        self._file.write(data)
+        self._size += len(data)
+        return self._id, offset
+
+    def _begin_file(self, now: float) -> BinaryIO:
+        if self._file is not None:
+            self._unsynced[self._id] = self._file  # so that it is closed
+        self._id += 1
+        path = warc_path(self._folder, self._id)
+        info = {"software": f"hubwalk/{VERSION}", "format": "WARC File Format 1.1", **self._info}
+        block = "".join(f"{name}: {value}\r\n" for name, value in info.items()).encode()
+        fields = {"WARC-Date": _date(now), "WARC-Filename": path.name}
+        file = path.open("xb")
+        self._size = file.write(_record("warcinfo", _new_id(), fields, block))
+        return file
+
+    def flush(self) -> "Flushed":
+        """Hand what was appended to the operating system."""
+        files, self._unsynced = self._unsynced, {}
+        for file in files.values():
+            file.flush()
+        return Flushed(
+            [(warc_id, file.tell()) for warc_id, file in files.items()],
+            [(file, file is not self._file) for file in files.values()],
+        )
+
+    def close(self) -> None:
+        for file in {self._file, *self._unsynced.values()}:
+            if file is not None:
+                file.close()
+
+
+class Flushed(NamedTuple):
+    sizes: list[tuple[int, int]]  # by file id
+    files: list[tuple[BinaryIO, bool]]  # and whether each is full
+
+    def make_durable(self) -> None:
+        """Waits for the disk, so run it in a thread."""
+        for file, is_full in self.files:
+            os.fsync(file.fileno())
+            if is_full:
+                file.close()
