@@ -1,0 +1,1 @@
+"""The built-in web, and the whole job run on it."""
