@@ -1,5 +1,6 @@
 """What the models see of a page. Pure and light on imports: it runs in worker processes too."""
 
+from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -13,6 +14,12 @@ NO_WORD = BUCKETS  # pads a link's row of words
 NAME_WORDS = 10  # the first five of "anchor URL" and the last five
 CONTEXT_WORDS = 16  # half before the link, half after
 _PAGE_CHARACTERS = 6_500  # about a thousand words; later ones add cost and drift
+
+# A link's words lie at steps from four places: the start and the end of its name, and the start
+# and the end of its anchor in the page. The columns of a row, as the place and the step:
+_PLACES = np.repeat(range(4), [NAME_WORDS // 2] * 2 + [CONTEXT_WORDS // 2] * 2)
+_NAME, _CONTEXT = np.arange(NAME_WORDS // 2), np.arange(CONTEXT_WORDS // 2)
+_STEPS = np.concatenate([_NAME, -1 - _NAME, -1 - _CONTEXT, _CONTEXT])
 
 
 class Bag(NamedTuple):
@@ -29,44 +36,37 @@ class PageFeatures(NamedTuple):
 
 def featurise(page: ParsedPage) -> PageFeatures:
     # The title stands twice, to count double.
-    own_words = find_words(f"{page.title} {page.title} {page.text[:_PAGE_CHARACTERS]}")
-    buckets, counts = np.unique(own_words.buckets, return_counts=True)
-    bag = Bag(buckets.astype(np.int32), 1 + np.log(counts, dtype=np.float32))
-    return PageFeatures(bag, _link_words(page))
-
-
-def _link_words(page: ParsedPage) -> NDArray[np.int32]:
-    if not page.links:
-        return np.empty((0, NAME_WORDS + CONTEXT_WORDS), dtype=np.int32)
+    own = f" {page.title} {page.title} {page.text[:_PAGE_CHARACTERS]}"
     names = [
         f" {anchor} {unquote(url[7:]) if '%' in url else url[7:]}"
         for url, anchor, _, _ in page.links
     ]
-    words = find_words(page.full_text + "".join(names))
-    name_offsets = np.cumsum([len(page.full_text), *map(len, names)])
-    name_edges = words.starts.searchsorted(name_offsets)
-    first, end = name_edges[:-1, None], name_edges[1:, None]
-    _, _, starts, ends = zip(*page.links, strict=True)
-    anchor_first, anchor_end = words.starts.searchsorted([starts, ends])[:, :, None]
-
-    name, context = np.arange(NAME_WORDS // 2), np.arange(CONTEXT_WORDS // 2)
-    around = np.hstack([anchor_first - 1 - context, anchor_end + context])
-    return np.hstack(
-        [
-            _pick(words, first + name, first, end),
-            _pick(words, end - 1 - name, first + len(name), end),
-            _pick(words, around, 0, name_edges[0]),
-        ]
-    )
+    # All are tokenised in one call, and then told apart by where their words start.
+    parts = [page.full_text if names else "", own, *names]
+    words = find_words("".join(parts))
+    ends = words.starts.searchsorted(list(accumulate(map(len, parts))))
+    own_words = np.sort(words.buckets[ends[0] : ends[1]])
+    return PageFeatures(_bag(own_words), _link_words(page, words, ends))
 
 
-def _pick(
-    words: Words,
-    places: NDArray[np.intp],
-    first: NDArray[np.intp] | int,
-    end: NDArray[np.intp] | int,
-) -> NDArray[np.int32]:
-    """The words at those places that lie from `first` up to `end`."""
-    picked = words.buckets.take(places, mode="clip").view(np.int32)
-    picked[(places < first) | (places >= end)] = NO_WORD
-    return picked
+def _bag(sorted_words: NDArray[np.int32]) -> Bag:
+    is_edge = np.ones(len(sorted_words) + 1, dtype=np.bool_)
+    np.not_equal(sorted_words[1:], sorted_words[:-1], out=is_edge[1:-1])
+    edges = is_edge.nonzero()[0]
+    return Bag(sorted_words[edges[:-1]], 1 + np.log(edges[1:] - edges[:-1], dtype=np.float32))
+
+
+def _link_words(page: ParsedPage, words: Words, ends: NDArray[np.intp]) -> NDArray[np.int32]:
+    if not page.links:
+        return np.empty((0, len(_STEPS)), dtype=np.int32)
+    _, _, anchor_starts, anchor_ends = zip(*page.links, strict=True)
+    first, end = ends[1:-1], ends[2:]
+    anchors = words.starts.searchsorted([anchor_starts, anchor_ends])
+    places = np.array([first, end, *anchors])[_PLACES] + _STEPS[:, None]
+    picked = words.buckets.take(places, mode="clip")
+    head, tail = slice(len(_NAME)), slice(len(_NAME), NAME_WORDS)
+    context = slice(NAME_WORDS, None)
+    picked[head][places[head] >= end] = NO_WORD
+    picked[tail][places[tail] < first + len(_NAME)] = NO_WORD
+    picked[context][(places[context] < 0) | (places[context] >= ends[0])] = NO_WORD
+    return np.ascontiguousarray(picked.T)

@@ -12,10 +12,10 @@ from hubwalk.classifiers.topic import Topic
 from hubwalk.config.settings import Model, Strategy
 from hubwalk.core.records import Judgement, Revision
 
-SAMPLE_PAGES = (
-    800  # the topic is fitted on a uniform sample of the crawl, so a fit's cost is bounded
-)
-_REFIT_GROWTH = 0.12
+# The topic is fitted on a uniform sample of the crawl, so that a fit's cost is bounded.
+SAMPLE_PAGES = 800
+# The crawl grows by this share between fits: little while each page is news, more after that.
+_EARLY_GROWTH, _LATE_GROWTH = 0.1, 0.4
 _LONGEST_REFIT_GAP = 2_000
 
 
@@ -89,6 +89,7 @@ class TopicSteering:
     def _fit(self) -> Topic:
         pages = [bag for _, bag in self._sample]
         self._topic = Topic(self._examples, self._counter_examples, pages, self._model)
-        gap = min(max(2, int(_REFIT_GROWTH * self._judged)), _LONGEST_REFIT_GAP)
+        growth = _EARLY_GROWTH if self._judged < SAMPLE_PAGES / 2 else _LATE_GROWTH
+        gap = min(max(2, int(growth * self._judged)), _LONGEST_REFIT_GAP)
         self._refit_at = self._judged + gap
         return self._topic

@@ -130,7 +130,7 @@ class Ledger:
                 )
             elif is_nearer:
                 self.batch.shortcuts[url_id] = depth, way.found_on
-        self._shed_if_full()
+        self._keep_within_capacity()
 
     def verdict(self, visit: Visit) -> State | None:
         """Why not to request a page, or None."""
@@ -146,9 +146,18 @@ class Ledger:
 
     def _admit(self, visit: Visit, key: int | None = None) -> None:
         verdict = self.verdict(visit)
-        if verdict is None:
+        if verdict is not None:
+            self.record(visit, verdict, key)
+        elif visit.priority <= self.shed_below and self.states[visit.id] == _NEW:
+            self._shelve(visit, key)
+            self.check_shelf(visit.host)
+        else:
             self._frontier.add(visit)
-        self.record(visit, verdict or State.QUEUED, key)
+            self.record(visit, State.QUEUED, key)
+
+    def _shelve(self, visit: Visit, key: int | None = None) -> None:
+        self.record(visit, State.SHELVED, key)
+        self.shelf.put(visit.host, visit.priority)
 
     def record(self, visit: Visit, state: State, key: int | None = None) -> None:
         url_id = visit.id
@@ -169,14 +178,15 @@ class Ledger:
             visit.priority,
         )
 
-    def _shed_if_full(self) -> None:
+    def _keep_within_capacity(self) -> None:
+        if len(self._frontier.pages) < self._frontier.capacity // 4:
+            self.shed_below = -math.inf
         if len(self._frontier.pages) <= self._frontier.capacity:
             return
         shed = self._frontier.shed()
         self.shed_below = shed[0].priority
         for visit in shed:
-            self.record(visit, State.SHELVED)
-            self.shelf.put(visit.host, visit.priority)
+            self._shelve(visit)
         for host in {visit.host for visit in shed}:
             self.check_shelf(host)
 
@@ -191,7 +201,7 @@ class Ledger:
         if left is not None:
             self.shelf.put(host, left)
         self.check_shelf(host)
-        self._shed_if_full()
+        self._keep_within_capacity()
 
     def retry(self, row: QueuedUrl) -> None:
         """Ask again for a URL whose last request failed. It has its place in the budget."""

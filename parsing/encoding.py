@@ -1,8 +1,17 @@
 """Bytes into text, as a browser would read them."""
 
-from w3lib.encoding import html_to_unicode
+from codecs import BOM_UTF8
+
+from w3lib.encoding import html_encoding, html_to_unicode
 
 
 def decode(data: bytes, content_type: str | None = None, url: str | None = None) -> tuple[str, str]:
     """The encoding's name and the text. Never raises."""
     return html_to_unicode(content_type, data, url=url)
+
+
+def for_parser(data: bytes, content_type: str | None, url: str | None) -> tuple[str, str | bytes]:
+    """Like `decode`, but UTF-8 stays bytes, which is what the HTML parser works on."""
+    if html_encoding(content_type, data, url=url) == "utf-8":
+        return "utf-8", data.removeprefix(BOM_UTF8)
+    return decode(data, content_type, url)

@@ -1,10 +1,10 @@
 """An HTML document into its title, main text and links."""
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from hubwalk.core.records import Link, ParsedPage
 from hubwalk.core.urls import MAX_URL_LENGTH, Base, identity, page_url
-from hubwalk.parsing.encoding import decode
+from hubwalk.parsing.encoding import for_parser
 from hubwalk.parsing.layout import Layout, lay_out
 from hubwalk.parsing.maintext import main_text
 
@@ -16,10 +16,10 @@ _NOWHERE = "file:///"
 
 def parse_page(body: bytes, url: str | None = None, content_type: str | None = None) -> ParsedPage:
     """Parse a page as a browser would. Any bytes give a result."""
-    encoding, html = decode(body, content_type, url)
-    document = LexborHTMLParser(html)
+    encoding, html = for_parser(body, content_type, url)
+    document = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     layout = lay_out(document)
-    links, bad_links = _links(layout, _base(document, url or _NOWHERE, encoding))
+    links, bad_links = _links(layout, _base(layout.base, url or _NOWHERE, encoding))
     return ParsedPage(_title(document), main_text(layout), layout.text, links, bad_links)
 
 
@@ -31,37 +31,32 @@ def _title(document: LexborHTMLParser) -> str:
     return ""
 
 
-def _base(document: LexborHTMLParser, url: str, encoding: str) -> Base:
+def _base(declared: str | None, url: str, encoding: str) -> Base:
     own = Base(url, encoding)
-    for node in document.tags("base"):
-        if "href" in node.attrs:
-            declared = own.join(node.attrs["href"] or "")
-            usable = declared and not declared.startswith(("data:", "javascript:"))
-            return Base(declared, encoding) if declared and usable else own
-    return own
+    absolute = own.join(declared) if declared else None
+    if absolute is None or absolute.startswith(("data:", "javascript:")):
+        return own
+    return Base(absolute, encoding)
 
 
 def _links(layout: Layout, base: Base) -> tuple[list[Link], int]:
-    links: dict[str, Link] = {}
-    resolved: dict[str, str | None] = {}
-    bad_links = 0
+    # Menus repeat their references, so each is resolved once, with its longest anchor.
+    anchors: dict[str, tuple[str, int, int]] = {}
     text = layout.text
     for reference, start, end, label in layout.links:
-        if reference in resolved:
-            url = resolved[reference]
-        elif reference.startswith("#"):  # a place on this page
-            continue
-        else:
-            absolute = base.join(reference)
-            url = absolute and page_url(absolute)
-            if absolute is None or (url and len(url) > MAX_URL_LENGTH):
-                bad_links += 1
-                url = None
-            resolved[reference] = url
-        if url:
+        if not reference.startswith("#"):  # a place on this page
             words = text[start : min(end, start + 4 * MAX_ANCHOR_LENGTH)].split()
-            anchor = " ".join(words or (label or "").split())[:MAX_ANCHOR_LENGTH]
-            key = identity(url)
-            if key not in links or len(anchor) > len(links[key].anchor):
-                links[key] = Link(url, anchor, start, end)
+            anchor = " ".join(words or (label or "").split())
+            if reference not in anchors or len(anchor) > len(anchors[reference][0]):
+                anchors[reference] = anchor, start, end
+
+    links: dict[str, Link] = {}
+    bad_links = 0
+    for reference, (anchor, start, end) in anchors.items():
+        absolute = base.join(reference)
+        url = absolute and page_url(absolute)
+        if absolute is None or (url and len(url) > MAX_URL_LENGTH):
+            bad_links += 1
+        elif url and ((key := identity(url)) not in links or len(anchor) > len(links[key].anchor)):
+            links[key] = Link(url, anchor[:MAX_ANCHOR_LENGTH], start, end)
     return list(links.values()), bad_links

@@ -2,9 +2,9 @@
 
 import base64
 import hashlib
-import io
 import os
 import uuid
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -43,7 +43,7 @@ def encode_exchange(exchange: Exchange) -> Records:
         fields["WARC-IP-Address"] = exchange.address
     if exchange.truncated:
         fields["WARC-Truncated"] = exchange.truncated
-    response = _record("response", response_id, fields, _http_head(exchange) + exchange.body)
+    response = _record("response", response_id, fields, _http_head(exchange), exchange.body)
     fields = {**shared, "WARC-Concurrent-To": response_id, "WARC-Payload-Digest": _digest(b"")}
     request = _record("request", _new_id(), fields, exchange.request)
     return Records(response + request, len(response), digest)
@@ -67,30 +67,52 @@ def _http_head(exchange: Exchange) -> bytes:
     return b"\r\n".join([*lines, b"", b""])
 
 
-def _record(kind: str, record_id: str, fields: dict[str, str], block: bytes) -> bytes:
-    # The block is passed whole: given HTTP headers apart, warcio would re-encode their bytes.
+def _record(kind: str, record_id: str, fields: dict[str, str], *block: bytes) -> bytes:
+    # HTTP headers go in as part of the block: given apart, warcio would re-encode their bytes.
     content_type = (
         "application/warc-fields" if kind == "warcinfo" else f"application/http; msgtype={kind}"
     )
     fields = {"WARC-Type": kind, "WARC-Record-ID": record_id, **fields}
-    fields["WARC-Block-Digest"] = _digest(block)
+    fields["WARC-Block-Digest"] = _digest(*block)
     headers = StatusAndHeaders("", list(fields.items()), protocol="WARC/1.1")
-    record = ArcWarcRecord("warc", kind, headers, _Whole(block), None, content_type, len(block))
-    plain = io.BytesIO()
-    WARCWriter(plain, gzip=False, warc_version="1.1").write_record(record)
-    return isal_zlib.compress(plain.getbuffer(), 1, _GZIP)
+    length = sum(map(len, block))
+    member = _GzipMember()
+    WARCWriter(member, gzip=False, warc_version="1.1").write_record(
+        ArcWarcRecord("warc", kind, headers, _Pieces(block), None, content_type, length)
+    )
+    return b"".join(member.parts)
 
 
-class _Whole(io.BytesIO):
-    """Hands warcio a block in one read, not in its 16 KB pieces."""
+class _Pieces:
+    """A stream that hands over each piece whole, without a copy."""
 
-    def read(self, size: int | None = -1, /) -> bytes:
-        return super().read()
+    def __init__(self, pieces: Iterable[bytes]) -> None:
+        self._pieces = filter(None, pieces)
+
+    def read(self, size: int = -1) -> bytes:
+        return next(self._pieces, b"")
 
 
-def _digest(data: bytes) -> str:
+class _GzipMember:
+    """Compresses with ISA-L, which is several times faster than warcio's zlib."""
+
+    def __init__(self) -> None:
+        self._stream = isal_zlib.compressobj(1, wbits=_GZIP)
+        self.parts: list[bytes] = []
+
+    def write(self, data: bytes) -> None:
+        self.parts.append(self._stream.compress(data))
+
+    def flush(self) -> None:
+        self.parts.append(self._stream.flush())
+
+
+def _digest(*pieces: bytes) -> str:
     # SHA-1 in base 32 is what indexes and other archives compare.
-    return "sha1:" + base64.b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()
+    sha1 = hashlib.sha1(usedforsecurity=False)
+    for piece in pieces:
+        sha1.update(piece)
+    return "sha1:" + base64.b32encode(sha1.digest()).decode()
 
 
 def _new_id() -> str:
