@@ -29,7 +29,7 @@ def pagerank(
     for rounds in range(1, max_rounds + 1):
         following = incoming @ (scores * passed_on)
         following += (1 - following.sum()) / size
-        # Each round shrinks the error by the damping at least, so the last step bounds what is left.
+        # Each round shrinks the error by the damping at least, so the last step bounds the rest.
         bound = float(np.abs(following - scores).sum()) * damping / (1 - damping)
         scores = following
         if bound <= tolerance:

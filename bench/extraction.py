@@ -52,7 +52,9 @@ def main() -> None:
         texts = [parse_page(body, None, "text/html; charset=utf-8").text for body in bodies]
         cpu_ms = 1000 * (time.process_time() - started) / len(pages)
         score = metric(list(zip(texts, pages, strict=True)))
-        print(f"{metric.__name__:10}{len(pages):6} pages  F1 {score:.3f}  {cpu_ms:.2f} CPU ms a page")
+        print(
+            f"{metric.__name__:10}{len(pages):6} pages  F1 {score:.3f}  {cpu_ms:.2f} CPU ms a page"
+        )
 
 
 if __name__ == "__main__":

@@ -29,7 +29,9 @@ class Web:
     scratch: Path
 
     def examples(self, topic: str, draw: int) -> list[str]:
-        return testweb.wiki_examples(topic, argparse.Namespace(hosts=HOSTS, port=self.port, draw=draw))
+        return testweb.wiki_examples(
+            topic, argparse.Namespace(hosts=HOSTS, port=self.port, draw=draw)
+        )
 
     def take_score(self, topic: str | None = None) -> dict[str, Any]:
         """What the log shows. The log is then emptied for the next crawl."""

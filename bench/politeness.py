@@ -12,7 +12,14 @@ PAGES = 1_500
 
 def main() -> None:
     with serving("wiki") as web:
-        command = [*HUBWALK, "crawl", web.scratch / "snapshot", "--max-pages", str(PAGES), "--quiet"]
+        command = [
+            *HUBWALK,
+            "crawl",
+            web.scratch / "snapshot",
+            "--max-pages",
+            str(PAGES),
+            "--quiet",
+        ]
         command += repeated("--example", web.examples("Birds", 0))
         with subprocess.Popen(command) as first:
             time.sleep(20)

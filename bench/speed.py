@@ -28,7 +28,9 @@ def main() -> None:
         }
         if args.no_scrapy:
             del commands["bare Scrapy"]
-        print(f"{'':12}{'pages':>8}{'CPU ms/page':>13}{'pages/CPU s':>13}{'pages/s':>9}{'peak MB':>9}")
+        print(
+            f"{'':12}{'pages':>8}{'CPU ms/page':>13}{'pages/CPU s':>13}{'pages/s':>9}{'peak MB':>9}"
+        )
         rates = []
         for name, command in commands.items():
             cost = measure(command)

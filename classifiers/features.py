@@ -11,15 +11,17 @@ from hubwalk.core.records import ParsedPage
 from hubwalk.core.words import BUCKETS, Words, find_words
 
 NO_WORD = BUCKETS  # pads a link's row of words
-NAME_WORDS = 10  # the first five of "anchor URL" and the last five
-CONTEXT_WORDS = 16  # half before the link, half after
-_PAGE_CHARACTERS = 6_500  # about a thousand words; later ones add cost and drift
+NAME_WORDS = 8  # the first of its anchor, and the last of its URL
+CONTEXT_WORDS = 16  # the last before it, and the first after it
+_PAGE_CHARACTERS = 6_000  # about a thousand words; later ones add cost and drift
+_CONTEXT_CHARACTERS = 56
 
-# A link's words lie at steps from four places: the start and the end of its name, and the start
-# and the end of its anchor in the page. The columns of a row, as the place and the step:
-_PLACES = np.repeat(range(4), [NAME_WORDS // 2] * 2 + [CONTEXT_WORDS // 2] * 2)
-_NAME, _CONTEXT = np.arange(NAME_WORDS // 2), np.arange(CONTEXT_WORDS // 2)
-_STEPS = np.concatenate([_NAME, -1 - _NAME, -1 - _CONTEXT, _CONTEXT])
+# Each link has four pieces of text, in this order. For each column of its row: the piece, whether
+# to count from the piece's end, and how many words to step from there.
+_COUNTS = [NAME_WORDS // 2] * 2 + [CONTEXT_WORDS // 2] * 2
+_PIECES = np.repeat(range(4), _COUNTS)
+_FROM_END = np.repeat([0, 1, 1, 0], _COUNTS)
+_STEPS = np.concatenate([np.arange(count) for count in _COUNTS]) * (1 - 2 * _FROM_END) - _FROM_END
 
 
 class Bag(NamedTuple):
@@ -36,17 +38,17 @@ class PageFeatures(NamedTuple):
 
 def featurise(page: ParsedPage) -> PageFeatures:
     # The title stands twice, to count double.
-    own = f" {page.title} {page.title} {page.text[:_PAGE_CHARACTERS]}"
-    names = [
-        f" {anchor} {unquote(url[7:]) if '%' in url else url[7:]}"
-        for url, anchor, _, _ in page.links
-    ]
+    pieces = [f"{page.title} {page.title} {page.text[:_PAGE_CHARACTERS]}"]
+    text, reach = page.full_text, _CONTEXT_CHARACTERS
+    for url, anchor, start, end in page.links:
+        tail = unquote(url[7:]) if "%" in url else url[7:]
+        before = text[start - reach if start > reach else 0 : start]
+        pieces += anchor[:reach], tail[-reach:], before, text[end : end + reach]
     # All are tokenised in one call, and then told apart by where their words start.
-    parts = [page.full_text if names else "", own, *names]
-    words = find_words("".join(parts))
-    ends = words.starts.searchsorted(list(accumulate(map(len, parts))))
-    own_words = np.sort(words.buckets[ends[0] : ends[1]])
-    return PageFeatures(_bag(own_words), _link_words(page, words, ends))
+    words = find_words(" ".join(pieces))
+    piece_ends = np.fromiter(accumulate(map(len, pieces)), np.intp) + np.arange(len(pieces))
+    edges = words.starts.searchsorted(piece_ends)
+    return PageFeatures(_bag(np.sort(words.buckets[: edges[0]])), _link_words(words, edges))
 
 
 def _bag(sorted_words: NDArray[np.int32]) -> Bag:
@@ -56,17 +58,8 @@ def _bag(sorted_words: NDArray[np.int32]) -> Bag:
     return Bag(sorted_words[edges[:-1]], 1 + np.log(edges[1:] - edges[:-1], dtype=np.float32))
 
 
-def _link_words(page: ParsedPage, words: Words, ends: NDArray[np.intp]) -> NDArray[np.int32]:
-    if not page.links:
-        return np.empty((0, len(_STEPS)), dtype=np.int32)
-    _, _, anchor_starts, anchor_ends = zip(*page.links, strict=True)
-    first, end = ends[1:-1], ends[2:]
-    anchors = words.starts.searchsorted([anchor_starts, anchor_ends])
-    places = np.array([first, end, *anchors])[_PLACES] + _STEPS[:, None]
-    picked = words.buckets.take(places, mode="clip")
-    head, tail = slice(len(_NAME)), slice(len(_NAME), NAME_WORDS)
-    context = slice(NAME_WORDS, None)
-    picked[head][places[head] >= end] = NO_WORD
-    picked[tail][places[tail] < first + len(_NAME)] = NO_WORD
-    picked[context][(places[context] < 0) | (places[context] >= ends[0])] = NO_WORD
-    return np.ascontiguousarray(picked.T)
+def _link_words(words: Words, edges: NDArray[np.intp]) -> NDArray[np.int32]:
+    first, end = edges[:-1].reshape(-1, 4)[:, _PIECES], edges[1:].reshape(-1, 4)[:, _PIECES]
+    places = np.where(_FROM_END, end, first) + _STEPS
+    picked = np.append(words.buckets, np.int32(NO_WORD))
+    return picked[np.where((places >= first) & (places < end), places, -1)]

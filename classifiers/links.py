@@ -11,7 +11,7 @@ from hubwalk.classifiers.features import CONTEXT_WORDS, NAME_WORDS
 from hubwalk.classifiers.models import Floats
 from hubwalk.classifiers.tfidf import meaningful
 
-MAX_LINKS = 150_000  # about 20 MB; older links are forgotten, and their targets keep their priority
+MAX_LINKS = 100_000  # about 12 MB; older links are forgotten, and their targets keep their priority
 _WORDS_WEIGHT = 80
 _PARENT_WEIGHT = 2
 _PARENTS_BONUS = 0.5
@@ -52,7 +52,7 @@ class LinkModel:
     ) -> Floats:
         """Remember a page's links. Returns their targets' priorities on this evidence alone."""
         scales = _WORDS_WEIGHT / np.sqrt(1 + meaningful().take(words) @ _PARTS)
-        links = _PageLinks(page, relevance, targets, words, scales)
+        links = _PageLinks(page, relevance, targets, words, scales.astype(np.float32, copy=False))
         self._pages.append(links)
         self._links += len(targets) + 1
         while self._links > MAX_LINKS and len(self._pages) > 1:

@@ -57,7 +57,8 @@ class Svm(_Linear):
             svm.fit(pages[known], labels[known], sample_weight=weights[known])
         self._coefficients = svm.coef_[0]
         fitted = pages @ self._coefficients
-        # Take out each page's own pull: its dual variable under the squared hinge loss.
+        # Take out each page's own pull: its dual variable under the squared hinge loss. This is
+        # exact for a page unlike all others, and errs against its label otherwise.
         slack = np.maximum(0, 1 - labels * (fitted + svm.intercept_[0]))
         self.scores = fitted - labels * 2 * self._COST * weights * slack
 

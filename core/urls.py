@@ -7,7 +7,7 @@ import re
 from hashlib import blake2b
 from urllib.parse import quote
 
-import can_ada
+import ada_url
 
 from hubwalk.core.errors import UsageError
 
@@ -15,6 +15,7 @@ MAX_URL_LENGTH = 4_096
 
 _WEB_SCHEMES = ("http://", "https://")
 _HOST = re.compile(r"https?://(\[[^\]]*\]|[^/:]*)")
+_LOGIN = re.compile(r"(?:(?<=^http://)|(?<=^https://))[^/]*@")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -30,7 +31,7 @@ class Base:
     """Resolves the references of one document."""
 
     def __init__(self, url: str, encoding: str = "utf-8") -> None:
-        self._url = can_ada.parse(url)
+        self._url = url
         self._query_encoding = None if encoding.startswith("utf") else encoding
 
     def join(self, reference: str) -> str | None:
@@ -38,8 +39,8 @@ class Base:
         if self._query_encoding and not reference.isascii():
             reference = _encode_query(reference, self._query_encoding)
         try:
-            return (self._url + reference).href
-        except (ValueError, TypeError):  # TypeError: a lone surrogate
+            return ada_url.join_url(self._url, reference)
+        except ValueError:
             return None
 
 
@@ -59,9 +60,7 @@ def page_url(absolute: str) -> str | None:
         return None
     url = absolute.partition("#")[0]
     if "@" in url:
-        parsed = can_ada.parse(url)
-        parsed.username = parsed.password = ""
-        return parsed.href
+        return _LOGIN.sub("", url)
     return url
 
 
@@ -77,15 +76,15 @@ def typed_url(text: str) -> str:
         local = re.match(r"localhost\b(?!\.)|[\d.]+(?:[:/]|$)|\[", typed, re.IGNORECASE)
         typed = f"{'http' if local else 'https'}://{typed}"
     try:
-        parsed = can_ada.parse(typed)
-    except (ValueError, TypeError):
-        parsed = None
-    if parsed and parsed.has_credentials():
+        absolute = ada_url.normalize_url(typed)
+    except ValueError:
+        absolute = ""
+    url = page_url(absolute)
+    if url and _LOGIN.search(absolute):
         raise UsageError(
-            f"The URL on {parsed.hostname} holds a login, which a snapshot must not keep. "
+            f"The URL on {host_of(url)} holds a login, which a snapshot must not keep. "
             "Give it without user name and password."
         )
-    url = parsed and page_url(parsed.href)
     if not url or not _PLAUSIBLE_HOST.fullmatch(host_of(url)):
         raise UsageError(f"{text!r} is not a web URL. Write it like https://example.org/page.")
     return url

@@ -51,8 +51,15 @@ def _letter_bytes() -> NDArray[np.uint8]:
 def find_words(text: str) -> Words:
     """The words of a text. In scripts without spaces, each pair of neighbouring letters is one."""
     # The leading space makes the first edge a start, and shifts every place by one.
-    codes = np.frombuffer(f" {text}{_PADDING}".encode("utf-32-le", "replace"), dtype="<u4")
-    letters = _letter_bytes().take(codes, mode="clip")
+    padded = f" {text}{_PADDING}"
+    codes = np.frombuffer(padded.encode("utf-32-le", "replace"), dtype="<u4")
+    # Translating bytes is much faster than indexing, which is left the letters beyond ASCII.
+    table = _letter_bytes()
+    letters = np.frombuffer(
+        bytearray(padded, "ascii", "replace").translate(table[:256].data), np.uint8
+    )
+    beyond = (codes > 127).nonzero()[0]
+    letters[beyond] = table.take(codes[beyond], mode="clip")
     in_word = letters != 0
     spaceless = letters == _SPACELESS if letters.max() == _SPACELESS else None
     if spaceless is not None:

@@ -11,8 +11,8 @@ from typing import Any
 from hubwalk.config.settings import Settings
 from hubwalk.core.errors import CrawlError
 from hubwalk.core.records import Progress, State, StopReason
-from hubwalk.core.urls import fingerprint
 from hubwalk.crawler.addresses import NAMED_BY_USER
+from hubwalk.crawler.desk import Desk
 from hubwalk.crawler.fetcher import Fetcher
 from hubwalk.crawler.frontier import CAPACITY, START_PRIORITY, Frontier
 from hubwalk.crawler.gauge import Gauge
@@ -23,7 +23,6 @@ from hubwalk.crawler.politeness import LONGEST_ERRAND_WAIT_S
 from hubwalk.crawler.scope import start_urls
 from hubwalk.crawler.steering import Steering
 from hubwalk.crawler.visits import Visits
-from hubwalk.crawler.workers import Workers
 from hubwalk.store.writer import open_writer
 
 OnProgress = Callable[[Progress], None]
@@ -50,10 +49,11 @@ async def run_crawl(
     async def run() -> StopReason:
         async with AsyncExitStack() as stack:
             writer = await stack.enter_async_context(open_writer(folder, settings, example_files))
-            workers, fetcher = Workers(settings.workers), Fetcher(settings)
-            stack.push_async_callback(workers.close)
+            desk = Desk(settings.workers, settings.max_page_bytes, steering.featurise)
+            stack.push_async_callback(desk.close)
+            fetcher = Fetcher(settings)
             stack.push_async_callback(fetcher.close)
-            parts = await assemble(settings, writer, workers, steering, Frontier(frontier_capacity))
+            parts = await assemble(settings, writer, desk, steering, Frontier(frontier_capacity))
             return await _Engine(parts, fetcher, stop, on_progress).run()
 
     # Shielded, so that a cancellation never lands in the middle of a transaction.
@@ -113,14 +113,15 @@ class _Engine:
     async def _prepare(self) -> StopReason | None:
         """Fetch and learn the examples, recall earlier runs, and queue the start URLs."""
         parts, lessons = self._parts, self._lessons
-        await lessons.queue_examples(again=False)
+        await lessons.queue_examples()
+        await lessons.retry_examples()
         while parts.frontier.pages or parts.frontier.errand_count:
             reason = await self._drive()
             await self._wind_down()
             await self._commit()
             if reason not in (StopReason.EXHAUSTED, StopReason.MAX_PAGES):
                 return reason
-            await lessons.queue_examples(again=True)
+            await lessons.queue_examples()
             if reason is StopReason.MAX_PAGES:
                 break
         self._doing = "the stored pages to be read again"
@@ -134,10 +135,8 @@ class _Engine:
         await self._commit()
         await lessons.score_unscored()
 
-        urls = start_urls(parts.settings)
-        keys = list(map(fingerprint, urls))
-        priorities, way = [START_PRIORITY] * len(urls), Way(None, 0, NAMED_BY_USER)
-        parts.ledger.offer(parts.ledger.identify(keys), urls, keys, priorities, way)
+        way = Way(None, 0, NAMED_BY_USER)
+        parts.ledger.offer_urls(start_urls(parts.settings), START_PRIORITY, way)
         examples = lessons.example_ids()
         retries = [url_id for url_id in parts.ledger.having(State.RETRY) if url_id not in examples]
         for row in await parts.history.urls(retries):

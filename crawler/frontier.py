@@ -8,7 +8,7 @@ from heapq import heapify, heappop, heappush
 
 START_PRIORITY = 1e6
 EXAMPLE_PRIORITY = 2e6
-CAPACITY = 60_000
+CAPACITY = 30_000
 
 # (-priority, URL id, host): the smallest is next, and of equals the first found.
 _Entry = tuple[float, int, str]

@@ -4,15 +4,16 @@ Each change is also written into `batch`, so the catalogue and the frontier agre
 """
 
 import math
+import sys
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hubwalk.core.records import UNREACHED, State
-from hubwalk.core.urls import fingerprint, host_of
+from hubwalk.core.urls import fingerprint, host_of, origin_of
 from hubwalk.crawler.budget import Budget
 from hubwalk.crawler.frontier import EXAMPLE_PRIORITY, Frontier, Visit
 from hubwalk.crawler.scope import Scope
@@ -22,9 +23,18 @@ from hubwalk.store.batch import Batch
 from hubwalk.store.history import QueuedUrl
 
 _NEW = 255
-_QUEUED, _SHELVED, _REQUESTED = int(State.QUEUED), int(State.SHELVED), int(State.REQUESTED)
+# Plain numbers compare faster than enum members, and this module sees every link.
+_QUEUED, _SHELVED = int(State.QUEUED), int(State.SHELVED)
+_REQUESTED, _RETRY = int(State.REQUESTED), int(State.RETRY)
 # Verdicts on the way that a URL was reached, which another link can overturn.
 _ON_THE_WAY = frozenset([State.NOT_FOLLOWED, State.TOO_DEEP, State.PRIVATE_ADDRESS])
+
+_Candidate = tuple[int, str, int, float]  # id, URL, fingerprint, priority
+
+
+def _is_named(found_on: int | None, priority: float) -> bool:
+    """A start URL, an example, or where an example redirects to."""
+    return found_on is None or priority >= EXAMPLE_PRIORITY
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,99 +106,127 @@ class Ledger:
         priorities: Iterable[float],
         way: Way,
     ) -> None:
-        """Take in links. Those from an unreached page are only recorded, unless they are examples."""
-        states, depths, zones, frontier = self.states, self.depths, self.zones, self._frontier
+        """Take in links. Those of an unreached page are only recorded, unless they are examples."""
+        states, depths, zones = self.states, self.depths, self.zones
         depth, granted = way.depth, way.zones
-        for url_id, url, key, priority in zip(ids, urls, fingerprints, priorities, strict=True):
+        candidates = []
+        for link in zip(ids, urls, fingerprints, priorities, strict=True):
+            url_id = link[0]
             state = states[url_id]
-            is_nearer, is_wider = depth < depths[url_id], granted & ~zones[url_id]
-            if is_wider:
-                zones[url_id] |= granted
-            if is_nearer:
-                was_unreached, depths[url_id] = depths[url_id] == UNREACHED, depth
-            if state == _QUEUED:
-                if visit := frontier.pages.get(url_id):  # or it is under way
-                    if priority > visit.priority:
-                        visit.priority = priority
-                        frontier.add(visit)
-                    if is_nearer or is_wider:
-                        visit.found_on = way.found_on
-                        self.record(visit, State.QUEUED)
-            elif state == _REQUESTED:
-                if is_nearer and (was_unreached or self._scope.max_depth is not None):
-                    self.reopened[url_id] = way.found_on
-                elif is_nearer:
-                    self.batch.shortcuts[url_id] = depth, way.found_on
-            elif (
-                state == _NEW
-                or (state == _SHELVED and depth != UNREACHED and priority > self.shed_below)
-                or (state in _ON_THE_WAY and (is_nearer or is_wider))
-                or ((way.found_on is None or priority >= EXAMPLE_PRIORITY) and state != State.RETRY)
-            ):
-                self._admit(
-                    Visit(url_id, url, host_of(url), priority, way.found_on, way.chain), key
-                )
-            elif is_nearer:
-                self.batch.shortcuts[url_id] = depth, way.found_on
-        self._keep_within_capacity()
+            if state == _NEW:
+                depths[url_id], zones[url_id] = depth, granted
+                candidates.append(link)
+            elif state == _REQUESTED and depth >= depths[url_id]:
+                continue
+            elif self._meet_again(url_id, state, link[3], way):
+                candidates.append(link)
+        self._admit(candidates, way.found_on, way.chain)
 
-    def verdict(self, visit: Visit) -> State | None:
+    def offer_urls(self, urls: Sequence[str], priority: float, way: Way) -> list[int]:
+        """The same for URLs that come from no page work. Returns their ids."""
+        keys = list(map(fingerprint, urls))
+        ids = self.identify(keys)
+        self.offer(ids, urls, keys, [priority] * len(ids), way)
+        return ids
+
+    def _meet_again(self, url_id: int, state: int, priority: float, way: Way) -> bool:
+        """Another link to a known URL. Returns whether the URL is to be judged again."""
+        old_depth = self.depths[url_id]
+        is_nearer, is_wider = way.depth < old_depth, way.zones & ~self.zones[url_id]
+        if is_wider:
+            self.zones[url_id] |= way.zones
+        if is_nearer:
+            self.depths[url_id] = way.depth
+        if state == _QUEUED:
+            if visit := self._frontier.pages.get(url_id):  # or it is under way
+                if priority > visit.priority:
+                    visit.priority = priority
+                    self._frontier.add(visit)
+                if is_nearer or is_wider:
+                    visit.found_on = way.found_on
+                    self.record(visit, State.QUEUED)
+            return False
+        if state == _REQUESTED:
+            if old_depth == UNREACHED or self._scope.max_depth is not None:
+                self.reopened[url_id] = way.found_on
+                return False
+        elif state != _RETRY and (
+            (state == _SHELVED and way.depth != UNREACHED and priority > self.shed_below)
+            or (state in _ON_THE_WAY and (is_nearer or is_wider))
+            or _is_named(way.found_on, priority)
+        ):
+            return True
+        if is_nearer:
+            self.batch.shortcuts[url_id] = way.depth, way.found_on
+        return False
+
+    def verdict(
+        self, url_id: int, url: str, host: str, priority: float, found_on: int | None
+    ) -> State | None:
         """Why not to request a page, or None."""
-        depth = self.depths[visit.id]
-        named = visit.found_on is None or visit.priority >= EXAMPLE_PRIORITY
+        depth, named = self.depths[url_id], _is_named(found_on, priority)
         if depth == UNREACHED and not named:
             return State.NOT_FOLLOWED
-        verdict = self._scope.verdict(visit.url, visit.host, depth, named=named)
-        is_limited = verdict is None and visit.priority < EXAMPLE_PRIORITY
-        return (
-            State.SITE_BUDGET if is_limited and self._budget.site_is_full(visit.host) else verdict
-        )
+        if verdict := self._scope.verdict(url, host, depth, named):
+            return verdict
+        is_full = self._budget.site_is_full(host) and priority < EXAMPLE_PRIORITY
+        return State.SITE_BUDGET if is_full else None
 
-    def _admit(self, visit: Visit, key: int | None = None) -> None:
-        verdict = self.verdict(visit)
-        if verdict is not None:
-            self.record(visit, verdict, key)
-        elif visit.priority <= self.shed_below and self.states[visit.id] == _NEW:
-            self._shelve(visit, key)
-            self.check_shelf(visit.host)
-        else:
-            self._frontier.add(visit)
-            self.record(visit, State.QUEUED, key)
+    def _admit(
+        self, links: Iterable[_Candidate], found_on: int | None, chain: tuple[int, ...] = ()
+    ) -> None:
+        """Each goes to the frontier, or straight to the shelf, or is only recorded."""
+        states, rows, frontier = self.states, self.batch.urls, self._frontier
+        shelved: dict[str, float] = {}
+        origin, host, host_id = "?", "", -1
+        for url_id, url, key, priority in links:
+            if not url.startswith(origin):  # a page's links come in runs on one host
+                origin, host = origin_of(url) + "/", sys.intern(host_of(url))
+                host_id = self._host_id(host)
+            if verdict := self.verdict(url_id, url, host, priority, found_on):
+                state = int(verdict)
+            elif priority <= self.shed_below and states[url_id] == _NEW:
+                state = _SHELVED
+                if priority > shelved.get(host, -math.inf):
+                    shelved[host] = priority
+            else:
+                state = _QUEUED
+                frontier.add(Visit(url_id, url, host, priority, found_on, chain))
+            states[url_id] = state
+            depth, zones = self.depths[url_id], self.zones[url_id]
+            rows[url_id] = url_id, url, key, host_id, found_on, depth, zones, state, priority
+        self._put_on_shelf(shelved)
+        self._keep_within_capacity()
 
-    def _shelve(self, visit: Visit, key: int | None = None) -> None:
-        self.record(visit, State.SHELVED, key)
-        self.shelf.put(visit.host, visit.priority)
+    def _host_id(self, host: str) -> int:
+        if host not in self.host_ids:
+            self.batch.hosts.append((len(self.host_ids), host))
+        return self.host_ids.setdefault(host, len(self.host_ids))
 
-    def record(self, visit: Visit, state: State, key: int | None = None) -> None:
+    def record(self, visit: Visit, state: State) -> None:
+        """A new state for a URL that was admitted before."""
         url_id = visit.id
-        host_id = self.host_ids.get(visit.host)
-        if host_id is None:
-            host_id = self.host_ids[visit.host] = len(self.host_ids)
-            self.batch.hosts.append((host_id, visit.host))
         self.states[url_id] = state
         self.batch.urls[url_id] = (
-            url_id,
-            visit.url,
-            key or fingerprint(visit.url),
-            host_id,
-            visit.found_on,
-            self.depths[url_id],
-            self.zones[url_id],
-            self.states[url_id],  # a plain int, which SQLite binds faster
-            visit.priority,
+            *(url_id, visit.url, fingerprint(visit.url), self.host_ids[visit.host], visit.found_on),
+            *(self.depths[url_id], self.zones[url_id], int(state), visit.priority),
         )
 
     def _keep_within_capacity(self) -> None:
-        if len(self._frontier.pages) < self._frontier.capacity // 4:
+        size, capacity = len(self._frontier.pages), self._frontier.capacity
+        if size < capacity // 4:
             self.shed_below = -math.inf
-        if len(self._frontier.pages) <= self._frontier.capacity:
-            return
-        shed = self._frontier.shed()
-        self.shed_below = shed[0].priority
-        for visit in shed:
-            self._shelve(visit)
-        for host in {visit.host for visit in shed}:
-            self.check_shelf(host)
+        elif size > capacity:
+            shed = self._frontier.shed()
+            self.shed_below = shed[0].priority
+            for visit in shed:
+                self.record(visit, State.SHELVED)
+            self._put_on_shelf({visit.host: visit.priority for visit in reversed(shed)})
+
+    def _put_on_shelf(self, best_by_host: Mapping[str, float]) -> None:
+        for host, priority in best_by_host.items():
+            if self.shelf.put(host, priority):
+                self.check_shelf(host)
 
     def check_shelf(self, host: str) -> None:
         self.shelf.check(host, self._frontier.best_priority(host))
@@ -197,11 +235,10 @@ class Ledger:
         """Take back a host's best shelved URLs. `left` is the best priority of those that stay."""
         for row in rows:
             if self.states[row.id] == _SHELVED:  # a link may have brought it back already
-                self._admit(Visit(row.id, row.url, host, row.priority, row.found_on))
+                self._admit([(row.id, row.url, fingerprint(row.url), row.priority)], row.found_on)
         if left is not None:
             self.shelf.put(host, left)
         self.check_shelf(host)
-        self._keep_within_capacity()
 
     def retry(self, row: QueuedUrl) -> None:
         """Ask again for a URL whose last request failed. It has its place in the budget."""

@@ -4,7 +4,6 @@ A first run and a resumed one learn the same way: examples are fetched and store
 page, and only then taught.
 """
 
-import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,19 +11,17 @@ from dataclasses import dataclass
 from hubwalk.config.values import is_url
 from hubwalk.core.errors import CrawlError
 from hubwalk.core.records import MEANINGS, UNREACHED, Exchange, Outcome, ParsedPage, State
-from hubwalk.core.urls import fingerprint, origin_of
+from hubwalk.core.urls import origin_of
 from hubwalk.crawler.addresses import NAMED_BY_USER, Zone
 from hubwalk.crawler.frontier import EXAMPLE_PRIORITY, START_PRIORITY
 from hubwalk.crawler.ledger import Way
-from hubwalk.crawler.pagework import Reading, read_exchange, read_page
+from hubwalk.crawler.pagework import Reading
 from hubwalk.crawler.parts import Parts
 from hubwalk.crawler.recorder import MAX_REDIRECTS
 from hubwalk.crawler.responses import may_pass
-from hubwalk.crawler.workers import WorkerLost
-from hubwalk.parsing.page import parse_page
 from hubwalk.store.history import PastCapture
 
-REPLAYED_PAGES = 800
+REPLAYED_PAGES = 600
 log = logging.getLogger("hubwalk")
 
 
@@ -52,33 +49,38 @@ class Lessons:
     def example_ids(self) -> set[int]:
         return {example.url_id for example in self._examples}
 
-    async def queue_examples(self, *, again: bool) -> None:
-        """Queue what is missing of each example, following the redirects stored so far.
-
-        Only the first call of a run asks again for those that failed before.
-        """
-        ledger, history = self._parts.ledger, self._parts.history
+    async def queue_examples(self) -> None:
+        """Queue what is missing of each example, following the redirects stored so far."""
         for example in self._examples:
-            way = Way(None, UNREACHED, NAMED_BY_USER)
+            if example.url and example.url_id < 0:
+                self._queue(example, example.url, Way(None, UNREACHED, NAMED_BY_USER))
             for _ in range(MAX_REDIRECTS + 1 if example.url else 0):
-                assert example.url
-                is_known = again and example.url_id >= 0
-                if not is_known:
-                    keys = [fingerprint(example.url)]
-                    [example.url_id] = ids = ledger.identify(keys)
-                    ledger.offer(ids, [example.url], keys, [EXAMPLE_PRIORITY], way)
-                example.capture = capture = next(
-                    iter(await history.captures_of([example.url_id])), None
-                )
-                if capture is None:
+                captures = await self._parts.history.captures_of([example.url_id])
+                example.capture = captures[0] if captures else None
+                if not (example.capture and (target := example.capture.redirect_url)):
                     break
-                if capture.redirect_url is None:
-                    if not again and may_pass(capture.outcome, capture.status):
-                        [row] = await history.urls([example.url_id])
-                        ledger.retry(row._replace(priority=EXAMPLE_PRIORITY))
-                    break
-                way = Way(example.url_id, UNREACHED, Zone.PUBLIC)
-                example.url, example.url_id = capture.redirect_url, -1
+                self._queue(example, target, Way(example.url_id, UNREACHED, Zone.PUBLIC))
+
+    def _queue(self, example: _Example, url: str, way: Way) -> None:
+        example.url = url
+        [example.url_id] = self._parts.ledger.offer_urls([url], EXAMPLE_PRIORITY, way)
+
+    async def retry_examples(self) -> None:
+        """Ask again after a passing failure; after any failure if no example has loaded."""
+        has_any = any(
+            example.relevant
+            and (not example.url or (example.capture and example.capture.outcome == Outcome.OK))
+            for example in self._examples
+        )
+        failed = [
+            capture.url_id
+            for capture in (example.capture for example in self._examples)
+            if capture
+            and Outcome(capture.outcome).is_error
+            and (not has_any or may_pass(capture.outcome, capture.status))
+        ]
+        for row in await self._parts.history.urls(failed):
+            self._parts.ledger.retry(row._replace(priority=EXAMPLE_PRIORITY))
 
     async def teach_examples(self) -> None:
         """Raises if there are examples and none can be used."""
@@ -112,7 +114,9 @@ class Lessons:
     async def _read_example(self, example: _Example) -> tuple[Exchange | None, Reading | None]:
         if example.url is None:
             body = await self._parts.history.example_file(example.name) or b""
-            return None, read_page(parse_page(body), self._parts.steering.featurise)
+            headers = ((b"Content-Type", b"text/html"),)
+            as_if_fetched = Exchange(url="", started_at=0, status=200, headers=headers, body=body)
+            return None, await self._parts.desk.read(as_if_fetched)
         if example.capture is None or example.capture.outcome != Outcome.OK:
             return None, None
         return await self._read(example.capture)
@@ -130,13 +134,8 @@ class Lessons:
         return "the budget was spent" if state is State.QUEUED else MEANINGS[state.label]
 
     async def _read(self, capture: PastCapture) -> tuple[Exchange, Reading]:
-        parts = self._parts
-        exchange = parts.history.exchange(capture)
-        arguments = exchange, parts.settings.max_page_bytes, parts.steering.featurise
-        try:
-            return exchange, await parts.workers.call(read_exchange, *arguments)
-        except WorkerLost as error:
-            return exchange, Reading(Outcome.PARSE_ERROR, str(error))
+        exchange = self._parts.history.exchange(capture)
+        return exchange, await self._parts.desk.read(exchange)
 
     async def recall(self) -> None:
         """Bring steering back to about where the last run left it."""
@@ -145,7 +144,7 @@ class Lessons:
             return
         examples = self.example_ids()
         for capture in await parts.history.sample(REPLAYED_PAGES):
-            if await self._should_stop():
+            if self._is_stopping():
                 return
             if capture.url_id not in examples:
                 exchange, reading = await self._read(capture)
@@ -160,7 +159,7 @@ class Lessons:
         if featurise is None:
             return
         async for pages in parts.history.unscored():
-            if await self._should_stop():
+            if self._is_stopping():
                 return
             for capture_id, title, text in pages:
                 features = featurise(ParsedPage(title, text, "", []))
@@ -171,7 +170,7 @@ class Lessons:
         parts = self._parts
         priorities = {row.id: row.priority for row in await parts.history.urls(list(found_on))}
         for capture in await parts.history.captures_of(list(found_on)):
-            if await self._should_stop():
+            if self._is_stopping():
                 return
             url_id = capture.url_id
             if capture.outcome in (Outcome.OK, Outcome.REDIRECT):
@@ -185,7 +184,3 @@ class Lessons:
                     parts.recorder.offer_redirect(url_id, exchange, reading, priority)
             # Only now: were the depth committed first, a crash would lose the links for good.
             parts.ledger.batch.shortcuts[url_id] = parts.ledger.depths[url_id], found_on[url_id]
-
-    async def _should_stop(self) -> bool:
-        await asyncio.sleep(0)  # reading inline never yields, and a stop must get through
-        return self._is_stopping()

@@ -1,6 +1,6 @@
-"""All the work on one response, as a pure function: it runs inline or in a worker alike."""
+"""All the work on responses, as a pure function: it runs inline or in a worker alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,13 +14,14 @@ from hubwalk.crawler.responses import (
     redirect_target,
 )
 from hubwalk.parsing.page import parse_page
+from hubwalk.store.warc import Records, encode_exchange
 
 Featurise = Callable[[ParsedPage], Any]
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown", "*/*")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Reading:
     outcome: Outcome
     detail: str = ""
@@ -32,12 +33,33 @@ class Reading:
     anchors: str = ""  # one a line
     bad_links: int = 0
     features: Any = None
+    records: Records | None = None
 
 
-def read_exchange(exchange: Exchange, max_bytes: int, featurise: Featurise | None) -> Reading:
+def work_on(
+    exchanges: Sequence[Exchange], max_bytes: int, featurise: Featurise | None
+) -> list[Reading]:
+    """Stage by stage, not page by page: a stage's code then stays in the processor's cache."""
+    pages = [_parse(exchange, max_bytes) for exchange in exchanges]
+    readings = [_reading(page) if isinstance(page, ParsedPage) else page for page in pages]
+    for page, reading in zip(pages, readings, strict=True):
+        if featurise and isinstance(page, ParsedPage):
+            reading.features = featurise(page)
+    for exchange, reading in zip(exchanges, readings, strict=True):
+        reading.records = archive(exchange)
+    return readings
+
+
+def archive(exchange: Exchange) -> Records | None:
+    """None if no response came, or if it was read back from the archive and so has no request."""
+    return encode_exchange(exchange) if exchange.request else None
+
+
+def _parse(exchange: Exchange, max_bytes: int) -> ParsedPage | Reading:
+    """The page, or what there is in its place."""
     if exchange.status in REDIRECT_STATUSES:  # its body does not matter, nor whether it arrived
         if target := redirect_target(exchange):
-            return Reading(Outcome.REDIRECT, urls=[target], fingerprints=[fingerprint(target)])
+            return Reading(Outcome.REDIRECT, urls=[target])
         return Reading(Outcome.BAD_REDIRECT, "its Location is missing or not a web URL")
     if exchange.failure or not 200 <= (exchange.status or 0) < 300:
         return Reading(exchange.failure or Outcome.HTTP_ERROR, describe(exchange))
@@ -52,14 +74,12 @@ def read_exchange(exchange: Exchange, max_bytes: int, featurise: Featurise | Non
         return Reading(Outcome.DECODE_ERROR, str(error))
     if is_cut:
         return Reading(Outcome.TOO_LARGE, f"over {max_bytes:,} bytes")
-    if media_type in _UNKNOWN_TYPES and not body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(
-        b"<"
-    ):
+    if media_type in _UNKNOWN_TYPES and body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] != b"<":
         return Reading(Outcome.NOT_HTML, "no Content-Type, and no markup")
-    return read_page(parse_page(body, exchange.url, content_type), featurise)
+    return parse_page(body, exchange.url, content_type)
 
 
-def read_page(page: ParsedPage, featurise: Featurise | None) -> Reading:
+def _reading(page: ParsedPage) -> Reading:
     urls = [link.url for link in page.links]
     return Reading(
         Outcome.OK,
@@ -69,5 +89,4 @@ def read_page(page: ParsedPage, featurise: Featurise | None) -> Reading:
         fingerprints=list(map(fingerprint, urls)),
         anchors="\n".join([link.anchor for link in page.links]),
         bad_links=page.bad_links,
-        features=featurise(page) if featurise else None,
     )

@@ -10,13 +10,13 @@ from hubwalk.config.settings import Settings
 from hubwalk.core.records import Outcome, State
 from hubwalk.crawler import robots
 from hubwalk.crawler.budget import Budget
+from hubwalk.crawler.desk import Desk
 from hubwalk.crawler.frontier import Frontier
 from hubwalk.crawler.ledger import KnownUrls, Ledger
 from hubwalk.crawler.politeness import Politeness
 from hubwalk.crawler.recorder import Recorder, Tally
 from hubwalk.crawler.scope import SCOPE_STATES, Scope, scope_of
 from hubwalk.crawler.steering import Steering
-from hubwalk.crawler.workers import Workers
 from hubwalk.store.history import History, PastRun
 from hubwalk.store.writer import Writer
 
@@ -26,7 +26,7 @@ class Parts:
     settings: Settings
     writer: Writer
     history: History
-    workers: Workers
+    desk: Desk
     steering: Steering
     frontier: Frontier
     budget: Budget
@@ -37,7 +37,7 @@ class Parts:
 
 
 async def assemble(
-    settings: Settings, writer: Writer, workers: Workers, steering: Steering, frontier: Frontier
+    settings: Settings, writer: Writer, desk: Desk, steering: Steering, frontier: Frontier
 ) -> Parts:
     history = History(writer)
     budget = Budget(settings, time.monotonic())
@@ -74,8 +74,17 @@ async def assemble(
     )
     recorder = Recorder(writer, ledger, frontier, steering, tally)
     return Parts(
-        *(settings, writer, history, workers, steering),
-        *(frontier, budget, ledger, politeness, tally, recorder),
+        settings=settings,
+        writer=writer,
+        history=history,
+        desk=desk,
+        steering=steering,
+        frontier=frontier,
+        budget=budget,
+        ledger=ledger,
+        politeness=politeness,
+        tally=tally,
+        recorder=recorder,
     )
 
 

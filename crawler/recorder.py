@@ -1,6 +1,5 @@
 """A finished request into the snapshot, and its links through steering into the ledger."""
 
-import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,25 +8,13 @@ from hubwalk.core.records import RELEVANT_FROM, UNREACHED, Exchange, Outcome, St
 from hubwalk.crawler.addresses import Zone, zone_of
 from hubwalk.crawler.frontier import EXAMPLE_PRIORITY, Frontier, Visit
 from hubwalk.crawler.ledger import Ledger, Way
-from hubwalk.crawler.pagework import Featurise, Reading, read_exchange
+from hubwalk.crawler.pagework import Reading
 from hubwalk.crawler.steering import Steering
 from hubwalk.store.batch import CaptureRow
 from hubwalk.store.schema import TARGET_DTYPE
-from hubwalk.store.warc import Records, encode_exchange
 from hubwalk.store.writer import Writer
 
 MAX_REDIRECTS = 20  # as in browsers
-
-
-def work_on(
-    exchange: Exchange, max_bytes: int, featurise: Featurise | None
-) -> tuple[Reading, Records | None]:
-    """The one call that a response costs a worker."""
-    return read_exchange(exchange, max_bytes, featurise), archive(exchange)
-
-
-def archive(exchange: Exchange) -> Records | None:
-    return encode_exchange(exchange) if exchange.status else None
 
 
 @dataclass
@@ -56,10 +43,9 @@ class Recorder:
         visit: Visit,
         exchange: Exchange,
         reading: Reading,
-        records: Records | None,
         will_retry: bool,
     ) -> None:
-        ledger, tally = self._ledger, self._tally
+        ledger, tally, records = self._ledger, self._tally, reading.records
         capture_id, tally.next_capture = tally.next_capture, tally.next_capture + 1
         tally.pages += ledger.states[visit.id] != State.RETRY
         ledger.record(visit, State.RETRY if will_retry else State.REQUESTED)
@@ -109,7 +95,7 @@ class Recorder:
         target = self.offer_redirect(visit.id, exchange, reading, visit.priority, chain)
         if target in chain:
             detail = f"a loop back to {reading.urls[0]}"
-            return dataclasses.replace(reading, outcome=Outcome.BAD_REDIRECT, detail=detail), None
+            return Reading(Outcome.BAD_REDIRECT, detail), None
         return reading, target
 
     def offer_redirect(
@@ -121,10 +107,8 @@ class Recorder:
         chain: tuple[int, ...] = (),
     ) -> int:
         """A redirect's target takes its place: the same depth and the same priority."""
-        ids = self._ledger.identify(reading.fingerprints)
         way = Way(url_id, self._ledger.depths[url_id], _zone(exchange), chain)
-        self._ledger.offer(ids, reading.urls, reading.fingerprints, [priority], way)
-        return ids[0]
+        return self._ledger.offer_urls(reading.urls, priority, way)[0]
 
     def follow_links(
         self,

@@ -61,7 +61,7 @@ class Scope:
             return State.BLOCKED
         return State.OUT_OF_SCOPE if self._allowed and host not in self._allowed else None
 
-    def verdict(self, url: str, host: str, depth: int, *, named: bool = False) -> State | None:
+    def verdict(self, url: str, host: str, depth: int, named: bool) -> State | None:
         """Why not to request a URL, or None. Only a block stops one that the user `named`."""
         verdict = self._host_verdict(host)
         if verdict is not None:

@@ -14,9 +14,12 @@ class Shelf:
         """The number of hosts."""
         return len(self._best)
 
-    def put(self, host: str, priority: float) -> None:
-        if priority > self._best.get(host, -math.inf):
+    def put(self, host: str, priority: float) -> bool:
+        """Returns whether this is the host's best."""
+        is_best = priority > self._best.get(host, -math.inf)
+        if is_best:
             self._best[host] = priority
+        return is_best
 
     def check(self, host: str, best_in_memory: float) -> None:
         """A host is due once the shelf has something better for it than the frontier has."""

@@ -4,15 +4,13 @@ import time
 from collections.abc import Coroutine
 from typing import Any
 
-from hubwalk.core.records import Outcome, State
+from hubwalk.core.records import State
 from hubwalk.crawler import robots
 from hubwalk.crawler.fetcher import AddressRefused, Fetcher
 from hubwalk.crawler.frontier import EXAMPLE_PRIORITY, Visit
-from hubwalk.crawler.pagework import Reading
+from hubwalk.crawler.pagework import archive
 from hubwalk.crawler.parts import Parts
 from hubwalk.crawler.politeness import RobotsVisit
-from hubwalk.crawler.recorder import archive, work_on
-from hubwalk.crawler.workers import WorkerLost
 from hubwalk.store.batch import RobotsRow
 
 # A page under way for longer than this no longer holds back a slow start.
@@ -34,23 +32,23 @@ class Visits:
     def begin(self, visit: Visit, now: float) -> Coroutine[Any, Any, None] | None:
         """The request to make for a leased visit, or None if it is dealt with."""
         parts = self._parts
-        if isinstance(visit, RobotsVisit):
-            request = self._fetch_robots
-        elif self._may_request(visit, now):
-            request = self._fetch_page  # type: ignore[assignment]
-        else:
+        if not isinstance(visit, RobotsVisit) and not self._may_request(visit, now):
             self._release(visit.host, now)
             return None
         if now < (earliest := parts.politeness.earliest(visit.host)):
             self._put_back(visit)
             self._release(visit.host, earliest)
             return None
-        return request(visit)  # type: ignore[arg-type]
+        if isinstance(visit, RobotsVisit):
+            return self._fetch_robots(visit)
+        return self._fetch_page(visit)
 
     def _may_request(self, visit: Visit, now: float) -> bool:
         parts = self._parts
         if not visit.paid:
-            if verdict := parts.ledger.verdict(visit):
+            if verdict := parts.ledger.verdict(
+                visit.id, visit.url, visit.host, visit.priority, visit.found_on
+            ):
                 parts.ledger.record(visit, verdict)
                 return False
             parts.budget.pay(visit)
@@ -79,7 +77,7 @@ class Visits:
             self._parts.ledger.record(visit, reason)
 
     def _put_back(self, visit: Visit) -> None:
-        """A page keeps its place in the budget, unless its host would make it wait unusually long."""
+        """A page keeps its place in the budget, unless its host asks for a long wait."""
         parts = self._parts
         is_slow = parts.politeness.pause_s(visit.host) > max(parts.settings.delay, _PATIENCE_S)
         if is_slow and self._is_first_request(visit):
@@ -104,14 +102,9 @@ class Visits:
         ended = time.monotonic()
         visit.tries += 1
         will_retry = parts.politeness.should_retry(visit, exchange)
-        try:
-            reading, records = await parts.workers.call(
-                work_on, exchange, max_bytes, parts.steering.featurise
-            )
-        except WorkerLost as error:
-            reading, records = Reading(Outcome.PARSE_ERROR, str(error)), archive(exchange)
+        reading = await parts.desk.read(exchange)
         parts.budget.bytes += len(exchange.body)
-        parts.recorder.record(visit, exchange, reading, records, will_retry)
+        parts.recorder.record(visit, exchange, reading, will_retry)
         self._under_way.pop(visit.id, None)
         if will_retry:
             parts.frontier.add_errand(visit)

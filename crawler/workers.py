@@ -28,28 +28,24 @@ class WorkerLost(Exception):
 
 
 class Workers:
-    """With a count of 0, calls run inline. Processes start when first needed."""
+    """A process starts whenever a call finds none idle."""
 
-    def __init__(self, count: int) -> None:
-        self._slots = asyncio.Semaphore(count) if count else None
+    def __init__(self) -> None:
         self._idle: list[Process] = []
 
     async def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        if self._slots is None:
-            return function(*arguments)
-        async with self._slots:
-            process = self._idle.pop() if self._idle else await _start()
-            try:
-                async with asyncio.timeout(TIME_LIMIT_S):
-                    result: Result | Exception = await _ask(process, (function, arguments))
-            except BaseException as error:
-                await _end(process)
-                if isinstance(error, TimeoutError):
-                    raise WorkerLost(f"parsing took over {TIME_LIMIT_S:g} s") from None
-                if isinstance(error, asyncio.IncompleteReadError | ConnectionError):
-                    raise WorkerLost(f"its worker ended with status {process.returncode}") from None
-                raise
-            self._idle.append(process)
+        process = self._idle.pop() if self._idle else await _start()
+        try:
+            async with asyncio.timeout(TIME_LIMIT_S):
+                result: Result | Exception = await _ask(process, (function, arguments))
+        except BaseException as error:
+            await _end(process)
+            if isinstance(error, TimeoutError):
+                raise WorkerLost(f"parsing took over {TIME_LIMIT_S:g} s") from None
+            if isinstance(error, asyncio.IncompleteReadError | ConnectionError):
+                raise WorkerLost(f"its worker ended with status {process.returncode}") from None
+            raise
+        self._idle.append(process)
         if isinstance(result, Exception):
             raise result
         return result

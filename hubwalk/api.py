@@ -106,13 +106,13 @@ def _example_files(given: Settings, stored: set[str]) -> dict[str, bytes]:
 def _check(settings: Settings) -> None:
     if not start_urls(settings):
         raise UsageError(
-            "There is nowhere to start. Give a start URL, --seeds FILE or an --example that is a URL."
+            "There is nowhere to start. Give a start URL, --seeds FILE or an --example URL."
         )
     if not settings.examples and settings.counter_examples:
         raise UsageError("Counter-examples alone make no topic. Add an --example.")
     if not settings.examples and settings.chosen_strategy != "bfs":
         raise UsageError(
-            f"The {settings.strategy} strategy needs a topic. Add an --example, or use --strategy bfs."
+            f"--strategy {settings.strategy} needs a topic. Add an --example, or use bfs."
         )
 
 

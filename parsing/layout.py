@@ -4,22 +4,26 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_TEXT, _BOX, _INLINE, _ANCHOR, _IMAGE, _BREAK, _INVISIBLE, _EMBEDDED_LINK, _BASE = range(9)
+_TEXT, _INLINE, _BOX, _PARAGRAPH, _ANCHOR, _IMAGE, _BREAK, _EMBEDDED_LINK, _BASE, _INVISIBLE = (
+    range(10)
+)
 _TAGS = {
-    _BOX: "address article aside blockquote body button caption center dd details dialog dir div "
-    "dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr label "
-    "legend li main menu nav noscript ol p pre section summary table td th tr ul",
+    _BOX: "address article aside blockquote body button caption center details dialog dir div dl "
+    "fieldset figcaption figure footer form header hgroup label main menu nav noscript ol pre "
+    "section summary table td ul",
+    # Like boxes, but so many and so seldom named that the rules do not look at them.
+    _PARAGRAPH: "dd dt h1 h2 h3 h4 h5 h6 hr legend li p th tr",
     _ANCHOR: "a",
     _IMAGE: "img",
     _BREAK: "br",
     _EMBEDDED_LINK: "area frame iframe",
     _BASE: "base",
-    _INVISIBLE: "audio canvas datalist link meta noembed noframes rp rt script select style svg "
+    _INVISIBLE: "audio canvas datalist head noembed noframes rp rt script select style svg "
     "template textarea title video",
 }
 # Marks a line break that the page asked for; newlines in its source are only white space.
 LINE_BREAK = "\x1e"
-_LINK_SHARE = 0.6
+_LINKED_PER_PLAIN = 1.5  # a block with more is mostly links
 
 
 def _roles_by_tag_id() -> dict[int, int]:
@@ -55,12 +59,12 @@ def lay_out(document: LexborHTMLParser) -> Layout:
     blocks: list[tuple[int, int, int]] = []
     boxes: list[tuple[LexborNode, int, int]] = []
     links: list[tuple[str, int, int, str | None]] = []
+    bases = document.head.css("base[href]") if document.head else []
     # Each with its role, and the block count or the offset at which it opened.
     open_nodes: list[tuple[LexborNode, int, int]] = []
     open_links: list[str] = []
-    offset = block_start = characters = linked = 0
+    offset = block_start = characters = linked = block_count = 0
     label: str | None = None
-    base: str | None = None
     needs_space = False
     role_of = _ROLES.get
     node = document.root
@@ -68,64 +72,77 @@ def lay_out(document: LexborHTMLParser) -> Layout:
         if node is not None:
             role = role_of(node.tag_id, _INLINE)
             if not role:  # text
-                if needs_space or not node.is_empty_text_node:
+                if not node.is_empty_text_node:
                     text: str = node.text_content  # type: ignore[assignment]
                     pieces.append(text)
                     offset += len(text)
-                    size = len(text.strip())
-                    needs_space = size > 0
-                    characters += size
+                    needs_space = True
                     if open_links:
-                        linked += size
-            elif role == _BOX:
-                if characters:
-                    if linked <= _LINK_SHARE * characters:
-                        blocks.append((block_start, offset, characters - linked))
-                    pieces.append("\n")
-                    block_start = offset = offset + 1
-                    characters = linked = 0
+                        linked += len(text.strip())
+                    else:
+                        characters += len(text.strip())
+                elif needs_space:
+                    pieces.append(" ")
+                    offset += 1
                     needs_space = False
-                open_nodes.append((node, role, len(blocks)))
-                node = node.first_child
+                node = node.next
                 continue
-            elif role <= _ANCHOR:
-                if role == _ANCHOR and (reference := node.attrs.get("href")) is not None:
-                    open_links.append(reference)
-                    label = None
-                else:
-                    role = _INLINE
-                open_nodes.append((node, role, offset))
-                node = node.first_child
+            if role == _INLINE:
+                if (child := node.first_child) is not None:
+                    open_nodes.append((node, role, 0))
+                node = child or node.next
                 continue
-            elif role == _IMAGE:
-                if open_links and not label:
-                    label = node.attrs.get("alt")
-            elif role == _BREAK:
-                pieces.append(LINE_BREAK)
-                offset += 1
-            elif role == _EMBEDDED_LINK:
-                attributes = node.attributes
-                if reference := attributes.get("href" if node.tag == "area" else "src"):
-                    name = attributes.get("alt") or attributes.get("title")
-                    links.append((reference, offset, offset, name))
-            elif role == _BASE and base is None and "href" in node.attrs:
-                base = node.attrs["href"] or ""
+            if role > _PARAGRAPH:
+                if role == _ANCHOR:
+                    if (reference := node.attrs.get("href")) is not None:
+                        open_links.append(reference)
+                        label = None
+                    open_nodes.append((node, _INLINE if reference is None else role, offset))
+                    node = node.first_child
+                    continue
+                if role == _IMAGE:
+                    if open_links and not label:
+                        label = node.attrs.get("alt")
+                elif role == _BREAK:
+                    pieces.append(LINE_BREAK)
+                    offset += 1
+                elif role == _EMBEDDED_LINK:
+                    attributes = node.attributes
+                    if reference := attributes.get("href" if node.tag == "area" else "src"):
+                        name = attributes.get("alt") or attributes.get("title")
+                        links.append((reference, offset, offset, name))
+                elif role == _BASE and "href" in node.attrs:
+                    bases.append(node)
+                node = node.next
+                continue
+            is_opening = True
         elif open_nodes:
             node, role, opened_at = open_nodes.pop()
-            if role == _BOX:
-                if characters:
-                    if linked <= _LINK_SHARE * characters:
-                        blocks.append((block_start, offset, characters - linked))
-                    pieces.append("\n")
-                    block_start = offset = offset + 1
-                    characters = linked = 0
-                    needs_space = False
-                if len(blocks) > opened_at:
-                    boxes.append((node, opened_at, len(blocks)))
-            elif role == _ANCHOR:
-                if not label and offset - opened_at < 3:
-                    label = node.attrs.get("title")
-                links.append((open_links.pop(), opened_at, offset, label))
+            if role != _BOX and role != _PARAGRAPH:
+                if role == _ANCHOR:
+                    if not label and offset - opened_at < 3:
+                        label = node.attributes.get("title")
+                    links.append((open_links.pop(), opened_at, offset, label))
+                node = node.next
+                continue
+            is_opening = False
         else:
+            base = (bases[0].attrs["href"] or "") if bases else None
             return Layout("".join(pieces), blocks, boxes, links, base)
-        node = node.next
+
+        # A box or a paragraph opens or closes, and so ends the block.
+        if characters or linked:
+            if linked <= _LINKED_PER_PLAIN * characters:
+                blocks.append((block_start, offset, characters))
+                block_count += 1
+            pieces.append("\n")
+            block_start = offset = offset + 1
+            characters = linked = 0
+            needs_space = False
+        if is_opening:
+            open_nodes.append((node, role, block_count))
+            node = node.first_child
+        else:
+            if block_count > opened_at and role == _BOX:
+                boxes.append((node, opened_at, block_count))
+            node = node.next

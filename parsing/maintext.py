@@ -36,33 +36,29 @@ _CONTENT_SHARE = 0.85
 def main_text(layout: Layout) -> str:
     """A page that is all boilerplate or all links keeps that: it is then all that it has to say."""
     prose = [size - _SHORT_BLOCK if size > _SHORT_BLOCK else 1 for _, _, size in layout.blocks]
-    preformatted = _drop_boilerplate(layout, prose)
+    code = _drop_boilerplate(layout, prose)
     first, end = _content(layout, prose)
     kept = [block for block in range(first, end) if prose[block]] or range(len(prose))
     if not kept:
         return _tidy(layout.text.replace("\n", LINE_BREAK))
-    lines = []
-    for block in kept:
-        start, end, _ = layout.blocks[block]
-        text = layout.text[start:end]
-        is_code = block in preformatted
-        lines.append(text.replace(LINE_BREAK, "\n").strip("\n") if is_code else _tidy(text))
-    return "\n".join(lines)
+    text, blocks = layout.text, layout.blocks
+    lines = [code[at] if at in code else _tidy(text[blocks[at][0] : blocks[at][1]]) for at in kept]
+    return "\n".join(filter(None, lines))
 
 
-def _drop_boilerplate(layout: Layout, prose: list[int]) -> set[int]:
-    """Sets the prose of boilerplate blocks to 0. Returns the blocks in a <pre>, met on the way."""
+def _drop_boilerplate(layout: Layout, prose: list[int]) -> dict[int, str]:
+    """Sets the prose of boilerplate to 0. Returns the blocks of each <pre>, with their spacing."""
     before = [0, *accumulate(prose)]
     wrapper = _WRAPPER_SHARE * before[-1]
-    preformatted: set[int] = set()
+    code: dict[int, str] = {}
     for node, first, end in reversed(layout.boxes):  # outer boxes first
-        if prose[first]:
+        if prose[first] and first not in code:
             tag = node.tag
             if before[end] - before[first] <= wrapper and _is_boilerplate(node, tag):
                 prose[first:end] = [0] * (end - first)
-            elif tag == "pre" and first not in preformatted:
-                preformatted.update(range(first, end))
-    return preformatted
+            elif tag == "pre" and "\n" in (text := node.text()):
+                code |= dict.fromkeys(range(first, end), "") | {first: text.strip("\n")}
+    return code
 
 
 def _is_boilerplate(node: LexborNode, tag: str | None) -> bool:
@@ -100,9 +96,10 @@ def _content(layout: Layout, prose: list[int]) -> tuple[int, int]:
 
 def _tidy(text: str) -> str:
     text = text.strip()
-    if "  " not in text and text.isprintable():  # most blocks, and quicker than splitting
-        return text
     if LINE_BREAK in text:
         lines = (" ".join(line.split()) for line in text.split(LINE_BREAK))
         return "\n".join(filter(None, lines))
-    return " ".join(text.split())
+    # Most blocks have only single spaces, and looking is much quicker than splitting.
+    if "\n" in text or "  " in text or "\t" in text or "\N{NO-BREAK SPACE}" in text:
+        return " ".join(text.split())
+    return text

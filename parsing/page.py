@@ -24,8 +24,12 @@ def parse_page(body: bytes, url: str | None = None, content_type: str | None = N
 
 
 def _title(document: LexborHTMLParser) -> str:
-    for selector in "title:not(svg *)", "h1":
-        node = document.css_first(selector)
+    for part, selector in (
+        (document.head, "title"),
+        (document.body, "title:not(svg *)"),  # stray markup can end the head early
+        (document.body, "h1"),
+    ):
+        node = part and part.css_first(selector)
         if node is not None and (words := node.text().split()):
             return " ".join(words)[:MAX_TITLE_LENGTH]
     return ""
@@ -41,22 +45,25 @@ def _base(declared: str | None, url: str, encoding: str) -> Base:
 
 def _links(layout: Layout, base: Base) -> tuple[list[Link], int]:
     # Menus repeat their references, so each is resolved once, with its longest anchor.
-    anchors: dict[str, tuple[str, int, int]] = {}
-    text = layout.text
-    for reference, start, end, label in layout.links:
-        if not reference.startswith("#"):  # a place on this page
-            words = text[start : min(end, start + 4 * MAX_ANCHOR_LENGTH)].split()
-            anchor = " ".join(words or (label or "").split())
-            if reference not in anchors or len(anchor) > len(anchors[reference][0]):
-                anchors[reference] = anchor, start, end
+    longest: dict[str, tuple[str, int, int, str | None]] = {}
+    for found in layout.links:
+        rival = longest.setdefault(found[0], found)
+        if rival is not found and found[2] - found[1] > rival[2] - rival[1]:
+            longest[found[0]] = found
 
     links: dict[str, Link] = {}
     bad_links = 0
-    for reference, (anchor, start, end) in anchors.items():
+    text = layout.text
+    for reference, start, end, label in longest.values():
+        if reference[:1] == "#":  # a place on this page
+            continue
         absolute = base.join(reference)
         url = absolute and page_url(absolute)
         if absolute is None or (url and len(url) > MAX_URL_LENGTH):
             bad_links += 1
-        elif url and ((key := identity(url)) not in links or len(anchor) > len(links[key].anchor)):
-            links[key] = Link(url, anchor[:MAX_ANCHOR_LENGTH], start, end)
+        elif url:
+            words = text[start : end if end - start < 2_000 else start + 2_000].split()
+            anchor = " ".join(words or (label or "").split())[:MAX_ANCHOR_LENGTH]
+            if (key := identity(url)) not in links or len(anchor) > len(links[key].anchor):
+                links[key] = Link(url, anchor, start, end)
     return list(links.values()), bad_links

@@ -14,6 +14,7 @@ _COLUMN_NAMES = (
     {"url", "urls", "uri", "seed", "seeds"},
     {"link", "links", "website", "websites", "homepage", "address", "site", "domain", "host"},
 )
+_ONE_URL = re.compile(r"(?:\w+://)?[^\s,;|/]+/\S*[^\s,;|]")  # separators only within its path
 _REMARK = re.compile(r"\s+#.*")
 
 
@@ -51,28 +52,20 @@ def _is_meant_as_url(cell: str) -> bool:
 
 
 def _rows(lines: list[Line], is_table: bool) -> list[Row]:
-    """URLs may hold commas and semicolons, so a line is split only if the file is a table."""
-    for delimiter in DELIMITERS:
-        rows = list(split_rows(lines, delimiter))
-        is_data = [any(map(_is_meant_as_url, cells)) for _, cells in rows]
-        if True not in is_data:
-            continue
-        first = is_data.index(True)
-        data = [cells for _, cells in rows[first:]]
-        has_header = first > 0 and len(rows[first - 1][1]) > 1 and len(data[0]) > 1
-        all_split = all(len(cells) > 1 for cells in data)
-        # No URL holds a space or ends in a separator, and the whole line would not be one.
-        is_no_url = any(
-            not looks_like_url(cells[0])
-            or "/" not in cells[0][8:]
-            or " " in cells[-1]
-            or not cells[-1]
-            for cells in data
-            if len(cells) > 1
-        )
-        if has_header or (all_split and is_table) or is_no_url:
-            return rows
-    return list(split_rows(lines, "\t"))
+    """URLs may hold commas and semicolons, so lines are split only if the file is a table."""
+    tables = [list(split_rows(lines, delimiter)) for delimiter in DELIMITERS]
+    rows = max(tables, key=lambda rows: sum(len(cells) > 1 for _, cells in rows))
+    split = {number for number, cells in rows if len(cells) > 1}
+    if (is_table and len(split) == len(rows)) or any(
+        number in split and not _is_one_url(line) for number, line in lines
+    ):
+        return rows
+    return tables[DELIMITERS.index("\t")]
+
+
+def _is_one_url(line: str) -> bool:
+    text = _REMARK.sub("", line).strip()
+    return bool(_ONE_URL.fullmatch(text)) and looks_like_url(text)
 
 
 def _url_column(path: Path, header: list[str], rows: list[Row]) -> int:

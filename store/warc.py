@@ -44,7 +44,7 @@ def encode_exchange(exchange: Exchange) -> Records:
     if exchange.truncated:
         fields["WARC-Truncated"] = exchange.truncated
     response = _record("response", response_id, fields, _http_head(exchange), exchange.body)
-    fields = {**shared, "WARC-Concurrent-To": response_id, "WARC-Payload-Digest": _digest(b"")}
+    fields = {**shared, "WARC-Concurrent-To": response_id, "WARC-Payload-Digest": _NO_PAYLOAD}
     request = _record("request", _new_id(), fields, exchange.request)
     return Records(response + request, len(response), digest)
 
@@ -113,6 +113,9 @@ def _digest(*pieces: bytes) -> str:
     for piece in pieces:
         sha1.update(piece)
     return "sha1:" + base64.b32encode(sha1.digest()).decode()
+
+
+_NO_PAYLOAD = _digest()
 
 
 def _new_id() -> str:

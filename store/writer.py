@@ -110,8 +110,8 @@ async def open_writer(
                 )
             )
             await database.executescript(
-                "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; "
-                "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 4000;"
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; "
+                "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 16000;"
             )
             stack.push_async_callback(_fold_journal, database)
             if is_new:

@@ -1,5 +1,6 @@
 """The command line. Each command is a thin call into the library, which it imports when run."""
 
+import gc
 import io
 import os
 import sys
@@ -41,7 +42,9 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Results are UTF-8 whatever the locale, and CSV brings its own line ends.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    sys.exit(_run())
+    status = _run()
+    gc.freeze()  # or Python would collect everything once more on its way out
+    sys.exit(status)
 
 
 def _run() -> int:

@@ -94,9 +94,7 @@ def demo(folder: str | None, format: str) -> None:
         }
         print_record(record, format)
         return
-    print(
-        f"\nHarvest: the share of the {result.pages} pages requested that are about {result.topic}\n"
-    )
+    print(f"\nHarvest: the share of {result.pages} requested pages that are about {result.topic}\n")
     for strategy, harvest in result.harvests.items():
         print(f"  {strategy:14}{harvest:4.0%}  {'█' * round(40 * harvest)}")
     print("\nTop hosts of the focused crawl, by PageRank\n")

@@ -65,9 +65,8 @@ def _plain_lines() -> Show:
         if progress.elapsed_s >= due_s and (progress.ok or progress.elapsed_s >= 10):
             due_s = progress.elapsed_s + min(progress.elapsed_s, _LONGEST_SILENCE_S)
             pages = f"{progress.pages:,}/{progress.max_pages:,} pages"
-            say(
-                f"{clock(progress.elapsed_s)} {', '.join([pages, *_figures(progress), _hosts(progress)])}"
-            )
+            facts = ", ".join([pages, *_figures(progress), _hosts(progress)])
+            say(f"{clock(progress.elapsed_s)} {facts}")
 
     return show
 

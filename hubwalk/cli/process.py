@@ -19,7 +19,7 @@ def prepare_for_crawl() -> None:
     signal.signal(signal.SIGINT, _interrupt)
     signal.signal(signal.SIGTERM, _interrupt)
     # A crawl keeps many small objects and makes few cycles, so collecting often is wasted work.
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(200_000, 20, 100)
     if sys.platform != "win32":
         import resource
 

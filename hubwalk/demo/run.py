@@ -55,7 +55,10 @@ def run_demo(
                 f"Serving {len(web.pages):,} generated pages on {len(web.host_topics)} hosts at "
                 f"127.0.0.1:{served.port}; {len(web.about(_TOPIC))} are about {_TOPIC}."
             )
-            for name, strategy, into in ("focused", "focused", path), ("breadth-first", "bfs", scratch):
+            for name, strategy, into in (
+                ("focused", "focused", path),
+                ("breadth-first", "bfs", scratch),
+            ):
                 on_step(f"Crawling {_PAGES} pages from five examples, {name}.")
                 served.log.clear()
                 await acrawl(

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from aiohttp import web
+from aiohttp.web import BaseRequest, Response, Server, ServerRunner, SockSite
 
 from hubwalk.demo.web import ROBOTS, GeneratedPage, GeneratedWeb
 
@@ -37,27 +37,29 @@ class ServedWeb:
     def harvest(self, topic: str) -> float:
         """The share of the pages requested that are about the topic, by the generator's word."""
         asked = [(host, path) for _, host, path in self.log if path != "/robots.txt"]
-        found = {key for key in asked if key in self.web.pages and self.web.pages[key].topic == topic}
+        found = {
+            key for key in asked if key in self.web.pages and self.web.pages[key].topic == topic
+        }
         return len(found) / len(asked)
 
-    async def answer(self, request: web.BaseRequest) -> web.Response:
+    async def answer(self, request: BaseRequest) -> Response:
         host = request.host.rpartition(":")[0]
         self.log.append(Request(time.monotonic(), host, request.path))
         if request.path == "/robots.txt":
-            return web.Response(text=ROBOTS)
+            return Response(text=ROBOTS)
         if page := self.web.pages.get((host, request.path)):
-            return web.Response(text=self.web.html(page, self.port), content_type="text/html")
-        return web.Response(status=404, text="Not found")
+            return Response(text=self.web.html(page, self.port), content_type="text/html")
+        return Response(status=404, text="Not found")
 
 
 @asynccontextmanager
 async def serve(generated: GeneratedWeb) -> AsyncIterator[ServedWeb]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         served = ServedWeb(generated, listener.getsockname()[1])
-        runner = web.ServerRunner(web.Server(served.answer, access_log=None), shutdown_timeout=0.1)
+        runner = ServerRunner(Server(served.answer, access_log=None), shutdown_timeout=0.1)
         await runner.setup()
         try:
-            await web.SockSite(runner, listener).start()
+            await SockSite(runner, listener).start()
             yield served
         finally:
             await runner.cleanup()

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+VIEW := .venv/view
+FOLDERS := analysis classifiers config core crawler parsing store
+
+.PHONY: demo test check check-install test-oldest bench format clean
+
+demo: .venv/installed-base
+	$(BIN)/hubwalk demo
+
+test: .venv/installed-test
+	$(BIN)/pytest -n 2
+
+# mypy and import-linter cannot follow the folders' mapping, so they read a view made of links.
+check: .venv/installed-check
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf $(VIEW) && mkdir -p $(VIEW)/hubwalk
+	ln -s $(foreach path,$(FOLDERS) $(wildcard hubwalk/*),"$(CURDIR)/$(path)") $(VIEW)/hubwalk/
+	cd $(VIEW) && ../bin/mypy --config-file "$(CURDIR)/pyproject.toml" --cache-dir ../mypy -p hubwalk
+	cd $(VIEW) && ../bin/lint-imports --config "$(CURDIR)/pyproject.toml" --no-cache
+	$(BIN)/python scripts/check_wheel.py
+
+check-install: .venv/installed-check
+	$(BIN)/python scripts/check_install.py
+
+test-oldest: .venv/installed-base
+	$(PYTHON) -m venv .venv/oldest
+	$(BIN)/python scripts/oldest.py > .venv/oldest/constraints.txt
+	.venv/oldest/bin/pip install --quiet -c .venv/oldest/constraints.txt -e '.[test]'
+	.venv/oldest/bin/pytest -n 2
+
+bench: .venv/installed-bench
+	$(BIN)/python bench/speed.py
+
+format: .venv/installed-check
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+clean:
+	rm -rf .venv build dist *.egg-info
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"hubwalk needs Python 3.11 or later. Name one: make PYTHON=python3.12 $(MAKECMDGOALS)")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet -e '.$(if $(filter base,$*),,[$*])'
+	touch $@

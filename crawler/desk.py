@@ -1,0 +1,63 @@
+"""Gathers the responses that arrive together, and has their page work done as one batch."""
+
+import asyncio
+
+from hubwalk.core.records import Exchange, Outcome
+from hubwalk.crawler.pagework import Featurise, Reading, archive, work_on
+from hubwalk.crawler.workers import WorkerLost, Workers
+
+_BATCH_PAGES = 32
+_BATCH_BYTES = 8_000_000  # inline, a batch holds up the event loop
+
+_Job = tuple[Exchange, asyncio.Future[Reading]]
+
+
+class Desk:
+    def __init__(self, workers: int, max_bytes: int, featurise: Featurise | None) -> None:
+        self._max_bytes = max_bytes
+        self._featurise = featurise
+        self._workers = Workers() if workers else None
+        self._jobs: asyncio.Queue[_Job] = asyncio.Queue()
+        self._clerk_count = max(1, workers)
+        self._clerks = [asyncio.create_task(self._serve()) for _ in range(self._clerk_count)]
+
+    async def read(self, exchange: Exchange) -> Reading:
+        result: asyncio.Future[Reading] = asyncio.get_running_loop().create_future()
+        self._jobs.put_nowait((exchange, result))
+        return await result
+
+    async def close(self) -> None:
+        for clerk in self._clerks:
+            clerk.cancel()
+        await asyncio.gather(*self._clerks, return_exceptions=True)
+        if self._workers:
+            await self._workers.close()
+
+    async def _serve(self) -> None:
+        while True:
+            jobs = [await self._jobs.get()]
+            share, size = min(self._jobs.qsize() // self._clerk_count + 1, _BATCH_PAGES), 0
+            while len(jobs) < share and (size := size + len(jobs[-1][0].body)) < _BATCH_BYTES:
+                jobs.append(self._jobs.get_nowait())
+            try:
+                readings = await self._work([exchange for exchange, _ in jobs])
+            except Exception as error:  # a bug of ours, for the engine to raise
+                for _, result in jobs:
+                    if not result.done():
+                        result.set_exception(error)
+            else:
+                for (_, result), reading in zip(jobs, readings, strict=True):
+                    if not result.done():
+                        result.set_result(reading)
+            await asyncio.sleep(0)
+
+    async def _work(self, exchanges: list[Exchange]) -> list[Reading]:
+        arguments = exchanges, self._max_bytes, self._featurise
+        if self._workers is None:
+            return work_on(*arguments)
+        try:
+            return await self._workers.call(work_on, *arguments)
+        except WorkerLost as error:
+            if len(exchanges) > 1:  # find the one page that is to blame
+                return [(await self._work([exchange]))[0] for exchange in exchanges]
+            return [Reading(Outcome.PARSE_ERROR, str(error), records=archive(exchanges[0]))]

@@ -1,0 +1,97 @@
+import gzip
+
+import pytest
+
+import hubwalk
+from hubwalk.core.errors import InputError
+from hubwalk.store.urllist import read_urls
+
+URLS = ["https://a.test/", "https://b.test/x,y;z", "https://c.test/%C3%A9"]
+
+
+def saved(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return tmp_path / name
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "https://a.test/\nhttps://b.test/x,y;z\nhttps://c.test/é"),
+        ("a.txt", "\ufeffMy sites\r\n\r\n# first\r\n a.test # home\r\nb.test/x,y;z\rc.test/é \r\n"),
+        ("a.txt", "a.test\nb.test/x,y;z\nc.test/é\n".encode("utf-16")),
+        ("a.csv", 'name,URL\nA,a.test\n,\n"B, Inc.","b.test/x,y;z"\nNone,\nC,c.test/é\n'),
+        (
+            "a.csv",
+            'Sites;;\nWebsite;Source URL;url\nx.test;y.test;a.test\n;;"b.test/x,y;z"\n;;c.test/é',
+        ),
+        ("a.csv", 'a.test,1\n"b.test/x,y;z",2\nc.test/é,3'),
+        ("a.tsv", "A\ta.test\nB\tb.test/x,y;z\nC\tc.test/é"),
+        ("a.txt.gz", gzip.compress("a.test\nb.test/x,y;z\nc.test/é".encode())),
+    ],
+)
+def test_url_lists_as_people_save_them(tmp_path, name, content):
+    assert read_urls(saved(tmp_path, name, content)) == URLS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a.test\n\nnot a url\nhttp://[\n", r"line 3 \(and line 4\)"),
+        ("http//a.test\nb.test", "line 1"),
+        ("# nothing\n", "no URL"),
+        ("a.test\tb.test\nc.test\td.test", "columns 1 and 2"),
+        (b"PK\x03\x04\x14\x00\x00\x00", "not a text file"),
+    ],
+)
+def test_bad_url_lists(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read_urls(saved(tmp_path, "seeds.txt", content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b,2.5\nb,c,1\n",
+        "a b 2.5\n  b   c\n",
+        "# made by hand\r\na\tb\t2.5\r\n\r\nb\tc\t1\r\n",
+        "\ufeffLinks of my study;;\nSource;Target;Weight\na;b;2,5\n;;\nb;c;1\n",
+        'Id,Weight,To,From,Label\n1,2.5,b,a,"x, y"\n2,1,c,b,z\n',
+        "citing,cited,n\na,b,2.5\nb,c,1\n",
+        "a,b,2\nb,c,1\na,b,0.5\nc,c,4\n",
+    ],
+)
+def test_edge_lists_as_people_save_them(tmp_path, content):
+    graph = hubwalk.load_graph(saved(tmp_path, "edges.csv", content))
+    assert list(graph.edges()) == [("a", "b", 2.5), ("b", "c", 1)]
+
+
+def test_names_with_spaces_and_commas(tmp_path):
+    graph = hubwalk.load_graph(saved(tmp_path, "e", "New York,San Jose\nSan Jose,Los Angeles\n"))
+    assert graph.names == ["New York", "San Jose", "Los Angeles"]
+    graph = hubwalk.load_graph(saved(tmp_path, "e", "http://a.test/1,2 http://b.test/\nc d\n"))
+    assert graph.names == ["http://a.test/1,2", "http://b.test/", "c", "d"]
+
+
+def test_urls_in_an_edge_list_can_be_grouped(tmp_path):
+    content = (
+        "http://x.a.test/1 http://b.test/\nhttp://y.a.test/2 http://b.test/2\nx.a.test y.a.test"
+    )
+    graph = hubwalk.load_graph(saved(tmp_path, "e", content), "domain")
+    assert list(graph.edges()) == [("a.test", "b.test", 2)]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b\nb,c\nd\n", "line 3"),
+        ("a,b,1\nb,c,heavy\n", "line 2"),
+        ("a,b,-1\n", "line 1"),
+        ("a;b;1,234\n", "thousands"),
+        ("a,b,c,d\n", "4 columns"),
+        ("", "no edges"),
+    ],
+)
+def test_bad_edge_lists(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        hubwalk.load_graph(saved(tmp_path, "edges.csv", content))
