@@ -18,7 +18,7 @@ check: .venv/installed-check
 	rm -rf $(VIEW) && mkdir -p $(VIEW)/hubwalk
 	ln -s $(foreach path,$(FOLDERS) $(wildcard hubwalk/*),"$(CURDIR)/$(path)") $(VIEW)/hubwalk/
 	cd $(VIEW) && ../bin/mypy --config-file "$(CURDIR)/pyproject.toml" --cache-dir ../mypy -p hubwalk
-	cd $(VIEW) && ../bin/lint-imports --config "$(CURDIR)/pyproject.toml" --no-cache
+	cd $(VIEW) && ../bin/lint-imports --no-cache "$(CURDIR)/pyproject.toml"
 	$(BIN)/python scripts/check_wheel.py
 
 check-install: .venv/installed-check
@@ -28,7 +28,7 @@ test-oldest: .venv/installed-base
 	$(PYTHON) -m venv .venv/oldest
 	$(BIN)/python scripts/oldest.py > .venv/oldest/constraints.txt
 	.venv/oldest/bin/pip install --quiet -c .venv/oldest/constraints.txt -e '.[test]'
-	.venv/oldest/bin/pytest -n 2
+	.venv/oldest/bin/pytest -n 2 --quiet --maxfail 3
 
 bench: .venv/installed-bench
 	$(BIN)/python bench/speed.py

@@ -54,6 +54,14 @@ def _encode_query(reference: str, encoding: str) -> str:
     return path + mark + _NON_ASCII.sub(escape, query)
 
 
+def normalised(absolute: str) -> str | None:
+    """None if a browser would reject it."""
+    try:
+        return ada_url.normalize_url(absolute)
+    except ValueError:
+        return None
+
+
 def page_url(absolute: str) -> str | None:
     """An absolute, normalised URL as a page URL; None for mailto: and other schemes."""
     if not absolute.startswith(_WEB_SCHEMES):
@@ -75,10 +83,7 @@ def typed_url(text: str) -> str:
     if _BARE_HOST.match(typed):
         local = re.match(r"localhost\b(?!\.)|[\d.]+(?:[:/]|$)|\[", typed, re.IGNORECASE)
         typed = f"{'http' if local else 'https'}://{typed}"
-    try:
-        absolute = ada_url.normalize_url(typed)
-    except ValueError:
-        absolute = ""
+    absolute = normalised(typed) or ""
     url = page_url(absolute)
     if url and _LOGIN.search(absolute):
         raise UsageError(

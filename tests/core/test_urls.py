@@ -4,7 +4,7 @@ import pytest
 
 from hubwalk.core.errors import UsageError
 from hubwalk.core.sites import SiteSet, domain_of, site_of, tld_of, typed_site
-from hubwalk.core.urls import Base, fingerprint, host_of, origin_of, page_url, typed_url
+from hubwalk.core.urls import Base, fingerprint, host_of, normalised, origin_of, page_url, typed_url
 from support import data_file
 
 
@@ -35,7 +35,8 @@ def test_the_standards_own_cases():
     cases = json.loads(data_file("url/urltestdata_http.json").read_text(encoding="utf-8"))
     assert len(cases) > 500
     for case in cases:
-        assert Base(case["base"] or case["input"]).join(case["input"]) == case.get("href"), case
+        resolve = Base(case["base"]).join if case["base"] else normalised
+        assert resolve(case["input"]) == case.get("href"), case
 
 
 def test_escapes_fold_only_where_they_mean_the_same():
