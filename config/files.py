@@ -1,12 +1,12 @@
 """Settings from a TOML file, or from a preset that ships with hubwalk."""
 
-import os
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from hubwalk.config.settings import Settings
 from hubwalk.core.errors import InputError, UsageError
+from hubwalk.core.paths import AnyPath, user_path
 
 _PRESETS = Path(__file__).parent / "presets"
 
@@ -15,9 +15,9 @@ def preset_names() -> list[str]:
     return sorted(path.stem for path in _PRESETS.glob("*.toml"))
 
 
-def read_config(name: str | os.PathLike[str]) -> dict[str, Any]:
+def read_config(name: AnyPath) -> dict[str, Any]:
     """The settings in a file, checked. Paths in it are relative to the current folder."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     if not path.is_file() and str(name) in preset_names():
         path = _PRESETS / f"{name}.toml"
     try:

@@ -132,15 +132,16 @@ class Settings:
         for key, value in changes.items():
             name = _setting_name(key)
             setting = SETTINGS[name]
-            if value is None:
+            if value is None and not (name.startswith("max_") and getattr(Settings, name) is None):
                 continue
+            empties = "" in value if isinstance(value, list | tuple) else value == ""
             try:
-                value = setting.read(value)
+                value = setting.read("none" if value is None else value)
             except values.BadValue as error:
                 raise UsageError(
                     f"{name} cannot be {error.value!r}. Give {error.wanted}."
                 ) from None
-            if setting.accumulates:
+            if setting.accumulates and not empties:
                 value = tuple(dict.fromkeys((*getattr(self, name), *value)))
             checked[name] = value
         return dataclasses.replace(self, **checked)

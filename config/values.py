@@ -5,6 +5,7 @@ import math
 import numbers
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -45,7 +46,7 @@ def whole(least: int, most: int | None = None) -> Callable[[Any], int]:
 
 def _quantity(value: Any, units: Mapping[str, float], wanted: str) -> float:
     found = isinstance(value, str | numbers.Real) and _QUANTITY.fullmatch(str(value).lower())
-    if not found or found[2] not in units or not math.isfinite(float(found[1])):
+    if not found or found[2] not in units or not math.isfinite(float(found[1]) * units[found[2]]):
         raise BadValue(value, wanted)
     return float(found[1]) * units[found[2]]
 
@@ -118,8 +119,9 @@ def is_url(example: str) -> bool:
 
 def pattern(text: str) -> str:
     try:
-        re.compile(text)
-    except re.error as error:
+        with warnings.catch_warnings(action="error"):
+            re.compile(text)
+    except (re.error, OverflowError, RecursionError, Warning) as error:
         raise UsageError(
             f"{text!r} is not a regular expression ({error}). "
             r"Write .* for any text and \. for a dot, as in '\.pdf$'."

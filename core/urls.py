@@ -24,6 +24,7 @@ _BARE_HOST = re.compile(
     r"(?:localhost|(?:[\w-]+\.)+[^\W\d_][\w-]+\.?|\d+(?:\.\d+){3}|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)",
     re.IGNORECASE,
 )
+_FILE_NAME = re.compile(r"[^/:]+\.(?:txt|csv|tsv|xlsx?|html?|json|toml|pdf|gz)", re.IGNORECASE)
 _PLAUSIBLE_HOST = re.compile(r"\[[\da-f:]+\]|(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?")
 
 
@@ -68,8 +69,11 @@ def page_url(absolute: str) -> str | None:
         return None
     url = absolute.partition("#")[0]
     if "@" in url:
-        return _LOGIN.sub("", url)
-    return url
+        url = _LOGIN.sub("", url)
+    if url[-1] == "?" and url.count("?") == 1:  # HTTP libraries do not send an empty query
+        url = url[:-1]
+    has_empty_label = (".." in url or "/." in url) and "" in host_of(url).split(".")
+    return None if has_empty_label else url
 
 
 def looks_like_url(text: str) -> bool:
@@ -80,6 +84,8 @@ def looks_like_url(text: str) -> bool:
 def typed_url(text: str) -> str:
     """The page URL for what a user typed. A missing scheme is https, or http for a local host."""
     typed = text.strip()
+    if _FILE_NAME.fullmatch(typed):
+        raise UsageError(f"{typed} looks like a file, not a URL. Give a list of URLs with --seeds.")
     if _BARE_HOST.match(typed):
         local = re.match(r"localhost\b(?!\.)|[\d.]+(?:[:/]|$)|\[", typed, re.IGNORECASE)
         typed = f"{'http' if local else 'https'}://{typed}"

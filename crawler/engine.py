@@ -31,6 +31,7 @@ _COMMIT_EVERY_S = 0.5
 _GRACE_S = 0.6  # on a stop, for requests in flight
 _MAX_UNCOMMITTED_PAGES = 2_000
 _LEASES_PER_TURN = 2_000  # skipping URLs needs no request, and must not starve the event loop
+_PATIENCE_WITH_EXAMPLES_S = 10  # then the crawl begins, and learns the others as they come
 _HOSTS_PER_REFILL = 500
 
 
@@ -89,6 +90,7 @@ class _Engine:
         watcher.add_done_callback(lambda _: self._wake.set())
         try:
             reason = await self._prepare() or await self._drive()
+            assert reason
             await self._wind_down()
             if (
                 reason is not StopReason.INTERRUPTED
@@ -104,7 +106,6 @@ class _Engine:
             await self._commit(reason)
             return reason
         finally:
-            # After a failure nothing more is committed: the batch may be half made.
             watcher.cancel()
             for request in self._requests:
                 request.cancel()
@@ -115,14 +116,22 @@ class _Engine:
         parts, lessons = self._parts, self._lessons
         await lessons.queue_examples()
         await lessons.retry_examples()
+        deadline = time.monotonic() + _PATIENCE_WITH_EXAMPLES_S
         while parts.frontier.pages or parts.frontier.errand_count:
-            reason = await self._drive()
+            # With no example yet there is nothing else to do, so look again at each result.
+            had_example, fetched = lessons.has_example(), parts.tally.ok
+            reason = await self._drive(
+                lambda: (
+                    (had_example or parts.tally.ok > fetched)  # noqa: B023
+                    and parts.frontier.next_wake() > deadline
+                )
+            )
             await self._wind_down()
             await self._commit()
-            if reason not in (StopReason.EXHAUSTED, StopReason.MAX_PAGES):
+            if reason not in (None, StopReason.EXHAUSTED, StopReason.MAX_PAGES):
                 return reason
             await lessons.queue_examples()
-            if reason is StopReason.MAX_PAGES:
+            if reason is StopReason.MAX_PAGES or (reason is None and lessons.has_example()):
                 break
         self._doing = "the stored pages to be read again"
         await self._commit()
@@ -133,6 +142,7 @@ class _Engine:
             raise
         await lessons.recall()
         await self._commit()
+        parts.ledger.put_on_shelf(await parts.history.shelved_hosts())
         await lessons.score_unscored()
 
         way = Way(None, 0, NAMED_BY_USER)
@@ -145,7 +155,8 @@ class _Engine:
         await self._keep_books()
         return None
 
-    async def _drive(self) -> StopReason:
+    async def _drive(self, has_waited_enough: Callable[[], bool] = bool) -> StopReason | None:
+        """None only if `has_waited_enough`, which is asked when nothing is in flight."""
         loop, parts = asyncio.get_running_loop(), self._parts
         while True:
             if self._failure:
@@ -161,6 +172,8 @@ class _Engine:
                 self._dispatch(now)
                 if reason := self._finished(now):
                     return reason
+                if not self._requests and has_waited_enough():
+                    return None
             next_commit = self._committed_at + _COMMIT_EVERY_S
             if not self._bookkeeping and (now >= next_commit or self._is_starved()):
                 self._spawn(self._keep_books(), self._bookkeeping)
@@ -204,8 +217,8 @@ class _Engine:
     def _spawn(self, work: Coroutine[Any, Any, None], group: set[asyncio.Task[None]]) -> None:
         def done(task: asyncio.Task[None]) -> None:
             group.discard(task)
-            if not task.cancelled():
-                self._failure = self._failure or task.exception()
+            if not task.cancelled() and (error := task.exception()):
+                self._failure = self._failure or error
             self._wake.set()
 
         task = asyncio.create_task(work)
@@ -246,7 +259,7 @@ class _Engine:
         if self._doing:
             await self._commit()
             return
-        reopened, ledger.reopened = ledger.reopened, {}
+        reopened, ledger.reopened = sorted(ledger.reopened), set()
         due = ledger.shelf.take_due(_HOSTS_PER_REFILL, self._refill_above())
         await self._commit()
         if reopened:
@@ -264,6 +277,11 @@ class _Engine:
             ledger.unshelve(host, rows[:count], rows[count].priority if rows[count:] else None)
 
     async def _commit(self, reason: StopReason | None = None) -> None:
+        for request in self._requests:  # its callback may not have run yet
+            if request.done() and not request.cancelled():
+                self._failure = self._failure or request.exception()
+        if self._failure:
+            raise self._failure  # the batch may be half made
         self._committed_at = time.monotonic()
         progress = self._gauge.read(len(self._requests), "nothing" if reason else self._doing)
         await self._parts.writer.commit(self._parts.ledger.take_batch(), progress, reason)

@@ -26,6 +26,7 @@ class Visit:
     chain: tuple[int, ...] = ()  # the URLs that redirected here
     tries: int = 0
     paid: bool = False  # it has its place in the budget
+    cleared: bool = False  # by the robots.txt that was fetched for it, however long it then waits
 
 
 @dataclass(slots=True)

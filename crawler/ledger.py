@@ -70,11 +70,10 @@ class Ledger:
         self.zones = bytearray(known.zones.tobytes())
         self.batch = Batch()
         self.shelf = Shelf()
-        # The priority at which pages were last shed; a shelved URL returns if it beats that.
+        # The priority at which pages were last shed; a shelved URL that beats it is read back.
         self.shed_below = -math.inf
-        # Fetched pages to which a shorter way was found, and on which page. Their links are
-        # to be offered again.
-        self.reopened: dict[int, int | None] = {}
+        # Fetched pages to which a shorter way was found. Their links are to be offered again.
+        self.reopened: set[int] = set()
 
     def count(self, *states: State) -> int:
         return sum(map(self.states.count, states))
@@ -118,7 +117,7 @@ class Ledger:
                 candidates.append(link)
             elif state == _REQUESTED and depth >= depths[url_id]:
                 continue
-            elif self._meet_again(url_id, state, link[3], way):
+            elif self._meet_again(link, state, way):
                 candidates.append(link)
         self._admit(candidates, way.found_on, way.chain)
 
@@ -129,8 +128,9 @@ class Ledger:
         self.offer(ids, urls, keys, [priority] * len(ids), way)
         return ids
 
-    def _meet_again(self, url_id: int, state: int, priority: float, way: Way) -> bool:
+    def _meet_again(self, link: _Candidate, state: int, way: Way) -> bool:
         """Another link to a known URL. Returns whether the URL is to be judged again."""
+        url_id, url, _, priority = link
         old_depth = self.depths[url_id]
         is_nearer, is_wider = way.depth < old_depth, way.zones & ~self.zones[url_id]
         if is_wider:
@@ -148,17 +148,22 @@ class Ledger:
             return False
         if state == _REQUESTED:
             if old_depth == UNREACHED or self._scope.max_depth is not None:
-                self.reopened[url_id] = way.found_on
-                return False
+                self.reopen(url_id)
         elif state != _RETRY and (
-            (state == _SHELVED and way.depth != UNREACHED and priority > self.shed_below)
-            or (state in _ON_THE_WAY and (is_nearer or is_wider))
-            or _is_named(way.found_on, priority)
+            _is_named(way.found_on, priority) or (state in _ON_THE_WAY and (is_nearer or is_wider))
         ):
             return True
+        elif state == _SHELVED and way.depth != UNREACHED and priority > self.shed_below:
+            promotions = self.batch.promotions
+            promotions[url_id] = max(priority, promotions.get(url_id, priority))
+            self.put_on_shelf({host_of(url): priority})
         if is_nearer:
             self.batch.shortcuts[url_id] = way.depth, way.found_on
         return False
+
+    def reopen(self, url_id: int) -> None:
+        self.reopened.add(url_id)
+        self.batch.reopened[url_id] = True
 
     def verdict(
         self, url_id: int, url: str, host: str, priority: float, found_on: int | None
@@ -195,7 +200,7 @@ class Ledger:
             states[url_id] = state
             depth, zones = self.depths[url_id], self.zones[url_id]
             rows[url_id] = url_id, url, key, host_id, found_on, depth, zones, state, priority
-        self._put_on_shelf(shelved)
+        self.put_on_shelf(shelved)
         self._keep_within_capacity()
 
     def _host_id(self, host: str) -> int:
@@ -221,12 +226,12 @@ class Ledger:
             self.shed_below = shed[0].priority
             for visit in shed:
                 self.record(visit, State.SHELVED)
-            self._put_on_shelf({visit.host: visit.priority for visit in reversed(shed)})
+            self.put_on_shelf({visit.host: visit.priority for visit in reversed(shed)})
 
-    def _put_on_shelf(self, best_by_host: Mapping[str, float]) -> None:
+    def put_on_shelf(self, best_by_host: Mapping[str, float]) -> None:
         for host, priority in best_by_host.items():
-            if self.shelf.put(host, priority):
-                self.check_shelf(host)
+            self.shelf.put(host, priority)
+            self.check_shelf(host)
 
     def check_shelf(self, host: str) -> None:
         self.shelf.check(host, self._frontier.best_priority(host))
@@ -234,7 +239,7 @@ class Ledger:
     def unshelve(self, host: str, rows: Sequence[QueuedUrl], left: float | None) -> None:
         """Take back a host's best shelved URLs. `left` is the best priority of those that stay."""
         for row in rows:
-            if self.states[row.id] == _SHELVED:  # a link may have brought it back already
+            if self.states[row.id] == _SHELVED:
                 self._admit([(row.id, row.url, fingerprint(row.url), row.priority)], row.found_on)
         if left is not None:
             self.shelf.put(host, left)

@@ -22,6 +22,7 @@ from hubwalk.crawler.responses import may_pass
 from hubwalk.store.history import PastCapture
 
 REPLAYED_PAGES = 600
+_UNDER_WAY = (State.QUEUED, State.RETRY)
 log = logging.getLogger("hubwalk")
 
 
@@ -65,13 +66,17 @@ class Lessons:
         example.url = url
         [example.url_id] = self._parts.ledger.offer_urls([url], EXAMPLE_PRIORITY, way)
 
-    async def retry_examples(self) -> None:
-        """Ask again after a passing failure; after any failure if no example has loaded."""
-        has_any = any(
+    def has_example(self) -> bool:
+        """Whether one on the topic had loaded by the last `queue_examples`."""
+        return any(
             example.relevant
             and (not example.url or (example.capture and example.capture.outcome == Outcome.OK))
             for example in self._examples
         )
+
+    async def retry_examples(self) -> None:
+        """Ask again after a passing failure; after any failure if no example has loaded."""
+        has_any = self.has_example()
         failed = [
             capture.url_id
             for capture in (example.capture for example in self._examples)
@@ -87,7 +92,11 @@ class Lessons:
         parts = self._parts
         taught: list[tuple[_Example, Exchange | None, Reading]] = []
         failures: list[tuple[_Example, str]] = []
+        is_waiting = self.has_example()
         for example in self._examples:
+            if is_waiting and example.url and parts.ledger.states[example.url_id] in _UNDER_WAY:
+                parts.recorder.late_examples[example.url_id] = example.relevant
+                continue
             exchange, reading = await self._read_example(example)
             if reading is None or not (reading.text or reading.title):
                 failures.append((example, await self._failure(example, reading)))
@@ -138,19 +147,29 @@ class Lessons:
         return exchange, await self._parts.desk.read(exchange)
 
     async def recall(self) -> None:
-        """Bring steering back to about where the last run left it."""
-        parts = self._parts
+        """Bring steering back to about where the last run left it, and the shelf into its order."""
+        parts, ledger = self._parts, self._parts.ledger
         if parts.steering.featurise is None:
+            return
+        if parts.budget.pages_spent and not await parts.history.has_unscored():
             return
         examples = self.example_ids()
         for capture in await parts.history.sample(REPLAYED_PAGES):
             if self._is_stopping():
                 return
             if capture.url_id not in examples:
-                exchange, reading = await self._read(capture)
+                _, reading = await self._read(capture)
                 if reading.outcome is Outcome.OK:
-                    parts.recorder.follow_links(capture.url_id, capture.id, exchange, reading)
-        parts.recorder.revise(force=True)
+                    targets = await parts.history.targets(capture.id)
+                    if len(targets) == len(reading.urls):  # or another version parsed it
+                        depth = ledger.depths[capture.url_id]
+                        parts.steering.judge(capture.id, reading.features, targets, depth)
+        if revision := parts.recorder.revise(force=True):
+            ledger.batch.priorities = [
+                (url_id, priority)
+                for url_id, priority in revision.priorities.items()
+                if ledger.states[url_id] == State.SHELVED and ledger.depths[url_id]
+            ]
 
     async def score_unscored(self) -> None:
         """Pages fetched before there was a topic, or under another, are judged by their text."""
@@ -165,11 +184,11 @@ class Lessons:
                 features = featurise(ParsedPage(title, text, "", []))
                 parts.recorder.score(capture_id, parts.steering.assess(features))
 
-    async def reopen(self, found_on: dict[int, int | None]) -> None:
+    async def reopen(self, url_ids: list[int]) -> None:
         """Offer again what these committed pages lead to, now that they lie less deep."""
         parts = self._parts
-        priorities = {row.id: row.priority for row in await parts.history.urls(list(found_on))}
-        for capture in await parts.history.captures_of(list(found_on)):
+        priorities = {row.id: row.priority for row in await parts.history.urls(url_ids)}
+        for capture in await parts.history.captures_of(url_ids):
             if self._is_stopping():
                 return
             url_id = capture.url_id
@@ -182,5 +201,4 @@ class Lessons:
                 elif reading.outcome is Outcome.REDIRECT:
                     priority = min(priorities[url_id], START_PRIORITY)
                     parts.recorder.offer_redirect(url_id, exchange, reading, priority)
-            # Only now: were the depth committed first, a crash would lose the links for good.
-            parts.ledger.batch.shortcuts[url_id] = parts.ledger.depths[url_id], found_on[url_id]
+            parts.ledger.batch.reopened[url_id] = url_id in parts.ledger.reopened

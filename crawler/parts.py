@@ -53,15 +53,15 @@ async def assemble(
 
     known = await _known_urls(history)
     ledger = Ledger(known, Scope(settings), budget, frontier)
-    for host_id, priority in await history.shelved_hosts():
-        ledger.shelf.put(known.hosts[host_id], priority)
-        ledger.check_shelf(known.hosts[host_id])
+    ledger.reopened = await history.reopened()
     for host_id, pages in await history.requests_by_host():
         budget.count(known.hosts[host_id], pages)
 
     politeness = Politeness(settings, frontier, _quiet_since(last_run))
     for file in await history.robots_since(time.time() - robots.FRESH_S, robots.MAX_FILES):
         politeness.remember(file)
+    for host, until in await history.pauses_after(time.time()):
+        politeness.stay_away(host, until - time.time())
 
     next_capture, budget.bytes = await history.capture_totals()
     outcomes = {Outcome(name): count for name, count in await history.outcome_counts()}
@@ -89,7 +89,7 @@ async def assemble(
 
 
 async def _known_urls(history: History) -> KnownUrls:
-    packed = await history.url_column("depth << 16 | zones << 8 | state")
+    packed = await history.url_column("(depth << 16) | (zones << 8) | state")
     states, zones = packed.astype(np.uint8), (packed >> 8).astype(np.uint8)
     depths = (packed >> 16).astype(np.uint16)
     del packed

@@ -1,5 +1,6 @@
 """When a host may be asked again, and what its robots.txt lets us ask for."""
 
+import math
 import time
 from dataclasses import dataclass
 
@@ -20,7 +21,6 @@ from hubwalk.crawler.responses import (
 from hubwalk.store.batch import RobotsRow
 
 TRIES = 3
-LONGEST_RETRY_AFTER_S = 3_600
 LONGEST_ERRAND_WAIT_S = 60
 
 
@@ -42,20 +42,25 @@ class Politeness:
         self._quiet_since = quiet_since
         self._files = robots.RobotsCache()
         self._crawl_delays: dict[str, float] = {}  # by host; the longest of its origins'
+        self._not_before: dict[
+            str, float
+        ] = {}  # by host; pauses that the frontier knows nothing of
         self._waiting: dict[str, list[Visit]] = {}  # by origin; pages that need its robots.txt
 
     def pause_s(self, host: str) -> float:
         return max(self._delay_s, self._crawl_delays.get(host, 0.0))
 
+    def stay_away(self, host: str, seconds: float) -> None:
+        self._not_before[host] = time.monotonic() + seconds
+
     def earliest(self, host: str) -> float:
-        """A resumed crawl keeps the pause from the run before it."""
-        return self._quiet_since + self.pause_s(host)
+        """Also after a resume, or where the host's rules came from another host."""
+        return max(self._quiet_since + self.pause_s(host), self._not_before.get(host, -math.inf))
 
     def pause_after(self, visit: Visit, exchange: Exchange, will_retry: bool) -> float:
         """Counted from the end of the response."""
         backoff_s = 2.0 ** (visit.tries - 1) if will_retry else 0.0
-        asked_s = min(retry_after_s(exchange), LONGEST_RETRY_AFTER_S)
-        return max(self.pause_s(visit.host), backoff_s, asked_s)
+        return max(self.pause_s(visit.host), backoff_s, retry_after_s(exchange))
 
     def should_retry(self, visit: Visit, exchange: Exchange) -> bool:
         if exchange.status in REDIRECT_STATUSES:
@@ -65,8 +70,9 @@ class Politeness:
     def verdict(self, visit: Visit) -> State | None:
         """QUEUED if robots.txt is still to be fetched, the reason if it says no, else None."""
         file = self._files.get(origin_of(visit.url), time.time())
-        if file is None:
-            return State.QUEUED
+        return State.QUEUED if file is None else self.verdict_of(file, visit)
+
+    def verdict_of(self, file: RobotsRow, visit: Visit) -> State | None:
         if file.rules is None:
             return State.UNREACHABLE
         self._note_delay(visit.host, file.rules)
@@ -117,6 +123,8 @@ class Politeness:
         if file is not None:
             self.remember(file)
             self._note_delay(host, file.rules or "")
+            if host in self._crawl_delays:
+                self.stay_away(host, self.pause_s(host))
         self._frontier.hold(host, -1)
         return self._waiting.pop(origin)
 

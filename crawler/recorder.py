@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hubwalk.core.records import RELEVANT_FROM, UNREACHED, Exchange, Outcome, State
+from hubwalk.core.records import RELEVANT_FROM, UNREACHED, Exchange, Outcome, Revision, State
 from hubwalk.crawler.addresses import Zone, zone_of
 from hubwalk.crawler.frontier import EXAMPLE_PRIORITY, Frontier, Visit
 from hubwalk.crawler.ledger import Ledger, Way
@@ -37,6 +37,8 @@ class Recorder:
         self._frontier = frontier
         self._steering = steering
         self._tally = tally
+        # Examples that the crawl could not wait for, by URL id, and whether each is on the topic.
+        self.late_examples: dict[int, bool] = {}
 
     def record(
         self,
@@ -51,7 +53,9 @@ class Recorder:
         ledger.record(visit, State.RETRY if will_retry else State.REQUESTED)
 
         redirect_to = None
-        if reading.outcome is Outcome.REDIRECT:
+        if reading.outcome is Outcome.REDIRECT and will_retry:  # to itself, spelled otherwise
+            redirect_to = visit.id
+        elif reading.outcome is Outcome.REDIRECT:
             reading, redirect_to = self._follow_redirect(visit, exchange, reading)
         elif reading.outcome is Outcome.OK:
             tally.ok += 1
@@ -62,7 +66,9 @@ class Recorder:
             ledger.batch.contents.append((capture_id, reading.title, reading.text))
             packed = np.array(targets, dtype=TARGET_DTYPE).tobytes()
             ledger.batch.links.append((capture_id, packed, reading.anchors, reading.bad_links))
-            if not is_example:
+            if is_example:
+                self._teach_late(visit, capture_id, reading)
+            else:
                 self.revise()
         tally.without_error += not reading.outcome.is_error
 
@@ -85,6 +91,13 @@ class Recorder:
                 warc_length=records.response_length if records else None,
             )
         )
+
+    def _teach_late(self, visit: Visit, capture_id: int, reading: Reading) -> None:
+        for url_id in self.late_examples.keys() & {*visit.chain, visit.id}:
+            relevant = self.late_examples.pop(url_id)
+            self._steering.teach(reading.features, relevant)
+            self.score(capture_id, float(relevant))
+            self._ledger.reopen(visit.id)
 
     def _follow_redirect(
         self, visit: Visit, exchange: Exchange, reading: Reading
@@ -146,12 +159,13 @@ class Recorder:
         else:
             self._tally.relevant.discard(capture_id)
 
-    def revise(self, *, force: bool = False) -> None:
+    def revise(self, *, force: bool = False) -> Revision | None:
         if revision := self._steering.revise(force=force):
             for capture_id, relevance in revision.relevance.items():
                 self.score(capture_id, relevance)
             if revision.priorities:
                 self._frontier.reprioritise(revision.priorities)
+        return revision
 
 
 def _zone(exchange: Exchange) -> int:

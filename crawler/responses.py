@@ -13,6 +13,7 @@ _PASSING_STATUSES = frozenset([408, 429, 500, 502, 503, 504])
 _PASSING_FAILURES = frozenset([Outcome.TIMEOUT, Outcome.CONNECTION_ERROR, Outcome.DNS_ERROR])
 _ASCII = "".join(map(chr, range(0x20, 0x7F)))
 _MAX_CODINGS = 4
+_LONGEST_RETRY_AFTER_S = 3_600
 
 
 class Undecodable(Exception):
@@ -61,7 +62,11 @@ def may_pass(outcome: str | None, status: int | None) -> bool:
 
 
 def retry_after_s(exchange: Exchange) -> float:
-    """How long the server asked us to stay away; 0 if it did not."""
+    """How long the server asked us to stay away, up to an hour; 0 if it did not."""
+    return min(_asked_s(exchange), _LONGEST_RETRY_AFTER_S)
+
+
+def _asked_s(exchange: Exchange) -> float:
     value = exchange.header(b"retry-after").strip() if exchange.status in (429, 503) else ""
     if value.isdecimal():
         return float(value)

@@ -1,6 +1,7 @@
 """robots.txt (RFC 9309): what a fetched file means, and a bounded memory of the files."""
 
 import math
+import re
 from collections import OrderedDict
 from functools import lru_cache
 
@@ -17,6 +18,9 @@ FRESH_S = 24 * 3600
 UNREACHABLE_S = 600
 MAX_FILES = 100_000
 _MAX_CHARACTERS = 50_000_000
+# Protego would apply a group for "hub" to hubwalk.
+_PARTS = "|".join(AGENT_NAME[:end] for end in range(1, len(AGENT_NAME)))
+_PART_OF_OUR_NAME = re.compile(rf"(agent[ \t:]+)(?:{_PARTS})(?![\w-])", re.IGNORECASE)
 
 
 def rules_in(exchange: Exchange) -> str | None:
@@ -37,7 +41,7 @@ def rules_in(exchange: Exchange) -> str | None:
 
 @lru_cache(maxsize=512)
 def _parsed(rules: str) -> Protego:
-    return Protego.parse(rules)
+    return Protego.parse(_PART_OF_OUR_NAME.sub(r"\1another", rules))
 
 
 def allows(rules: str, url: str) -> bool:

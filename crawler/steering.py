@@ -21,7 +21,7 @@ class Steering(Protocol):
         """A pure, module-level function for the workers; None if pages are not looked at."""
 
     def teach(self, features: Any, relevant: bool) -> None:
-        """Take an example or a counter-example. All come before the first judgement."""
+        """Take an example or a counter-example. At least one example comes before any page."""
 
     def assess(self, features: Any) -> float | None:
         """A page's relevance, learning nothing from it."""

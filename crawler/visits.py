@@ -4,13 +4,15 @@ import time
 from collections.abc import Coroutine
 from typing import Any
 
-from hubwalk.core.records import State
+from hubwalk.core.records import Exchange, Outcome, State
+from hubwalk.core.urls import identity
 from hubwalk.crawler import robots
 from hubwalk.crawler.fetcher import AddressRefused, Fetcher
 from hubwalk.crawler.frontier import EXAMPLE_PRIORITY, Visit
-from hubwalk.crawler.pagework import archive
+from hubwalk.crawler.pagework import Reading, archive
 from hubwalk.crawler.parts import Parts
-from hubwalk.crawler.politeness import RobotsVisit
+from hubwalk.crawler.politeness import TRIES, RobotsVisit
+from hubwalk.crawler.responses import retry_after_s
 from hubwalk.store.batch import RobotsRow
 
 # A page under way for longer than this no longer holds back a slow start.
@@ -54,7 +56,7 @@ class Visits:
             parts.budget.pay(visit)
             if visit.priority < EXAMPLE_PRIORITY:
                 self._under_way[visit.id] = now
-        verdict = parts.politeness.verdict(visit)
+        verdict = None if visit.cleared else parts.politeness.verdict(visit)
         if verdict is State.QUEUED:
             parts.politeness.wait_for_robots(visit, parts.ledger.zones[visit.id])
         elif verdict is not None:
@@ -101,14 +103,22 @@ class Visits:
             return
         ended = time.monotonic()
         visit.tries += 1
-        will_retry = parts.politeness.should_retry(visit, exchange)
         reading = await parts.desk.read(exchange)
+        spelling = _other_spelling(visit, reading)
+        will_retry = bool(spelling) or parts.politeness.should_retry(visit, exchange)
         parts.budget.bytes += len(exchange.body)
         parts.recorder.record(visit, exchange, reading, will_retry)
         self._under_way.pop(visit.id, None)
         if will_retry:
+            visit.url = spelling or visit.url
             parts.frontier.add_errand(visit)
-        self._release(visit.host, ended + parts.politeness.pause_after(visit, exchange, will_retry))
+        self._pause(visit, exchange, ended, will_retry and not spelling)
+
+    def _pause(self, visit: Visit, exchange: Exchange, ended: float, has_failed: bool) -> None:
+        if asked_s := retry_after_s(exchange):
+            self._parts.ledger.batch.pauses[visit.host] = time.time() + asked_s
+        pause_s = self._parts.politeness.pause_after(visit, exchange, has_failed)
+        self._release(visit.host, ended + pause_s)
 
     async def _fetch_robots(self, visit: RobotsVisit) -> None:
         parts = self._parts
@@ -132,9 +142,21 @@ class Visits:
         if file := parts.politeness.read_robots(visit, exchange):
             self._robots_known(file)
         will_retry = file is None and parts.politeness.should_retry(visit, exchange)
-        self._release(visit.host, ended + parts.politeness.pause_after(visit, exchange, will_retry))
+        self._pause(visit, exchange, ended, will_retry)
 
     def _robots_known(self, file: RobotsRow) -> None:
         self._parts.ledger.batch.robots.append(file)
         for page in self._parts.politeness.end_wait(file.origin, file):
-            self._put_back(page)
+            if verdict := self._parts.politeness.verdict_of(file, page):
+                self._skip(page, verdict)
+            else:
+                page.cleared = True
+                self._put_back(page)
+
+
+def _other_spelling(visit: Visit, reading: Reading) -> str | None:
+    """A redirect from /%7Eann to /~ann stays on one URL, but is no loop."""
+    if reading.outcome is not Outcome.REDIRECT or visit.tries >= TRIES:
+        return None
+    [target] = reading.urls
+    return target if target != visit.url and identity(target) == identity(visit.url) else None

@@ -16,9 +16,9 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 TIME_LIMIT_S = 30.0
 _LENGTH_BYTES = 8
-# Ctrl-C reaches the whole process group, and stopping is the crawl's business.
+# Signals often go to every process of a job, and stopping is the crawl's business.
 _BOOT = (
-    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "from signal import *; signal(SIGINT, SIG_IGN); signal(SIGTERM, SIG_IGN); "
     "from hubwalk.crawler.workers import serve; serve()"
 )
 
@@ -62,6 +62,7 @@ async def _start() -> Process:
         stdin=PIPE,
         stdout=PIPE,
         limit=1 << 22,
+        start_new_session=True,
         env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
     )
 

@@ -10,17 +10,17 @@ from hubwalk.blocking import run_to_end
 from hubwalk.config.files import read_config
 from hubwalk.config.settings import Settings
 from hubwalk.config.values import is_url
-from hubwalk.core.errors import UsageError
+from hubwalk.core.errors import InputError, UsageError
+from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.records import Progress
 from hubwalk.crawler.engine import run_crawl
 from hubwalk.crawler.scope import start_urls
 from hubwalk.crawler.steering import BreadthFirst, Steering
+from hubwalk.parsing.encoding import decode
 from hubwalk.snapshot import Snapshot
 from hubwalk.store.schema import has_catalogue
-from hubwalk.store.tables import read_file
+from hubwalk.store.tables import read_page_file
 from hubwalk.store.urllist import read_urls
-
-AnyPath = str | os.PathLike[str]
 
 
 def crawl(
@@ -56,19 +56,24 @@ async def acrawl(
     **settings: Any,
 ) -> Snapshot:
     """`crawl` on the caller's event loop. Cancelling it stops the crawl in good order."""
-    path = Path(folder).expanduser()
+    path = user_path(folder)
     if "://" in str(folder):
         raise UsageError(f"{folder} is a URL. Name a folder for the snapshot first, then the URLs.")
     files = [seed_files] if isinstance(seed_files, str | os.PathLike) else seed_files
     layers = [
         read_config(config) if config else {},
         {"seeds": seeds, **settings},
-        *({"seeds": read_urls(Path(file).expanduser())} for file in files),
+        *({"seeds": read_urls(user_path(file))} for file in files),
     ]
     earlier = Snapshot(path) if has_catalogue(path) else None
     chosen, given = earlier.settings if earlier else Settings(), Settings()
     for layer in layers:
-        chosen, given = chosen.updated(layer), given.updated(layer)
+        given = given.updated(layer)
+    if earlier and start_urls(given) and not any(earlier.pages(outcome="ok")):
+        # Nothing came of the earlier ones, so these correct them and do not add to them.
+        chosen = dataclasses.replace(chosen, seeds=(), examples=(), counter_examples=())
+    for layer in layers:
+        chosen = chosen.updated(layer)
     chosen = _with_latest_labels(chosen, given)
     example_files = _example_files(given, earlier.example_files if earlier else set())
     _check(chosen)
@@ -92,15 +97,25 @@ def _with_latest_labels(chosen: Settings, given: Settings) -> Settings:
 def _example_files(given: Settings, stored: set[str]) -> dict[str, bytes]:
     """Only files named in this call are read: a snapshot from elsewhere could name any file."""
     paths = {
-        name: Path(name).expanduser()
+        name: user_path(name)
         for name in (*given.examples, *given.counter_examples)
         if not is_url(name)
     }
     return {
-        name: read_file(path, "a saved page, or a URL like https://example.org/page")
+        name: _read_example(path)
         for name, path in paths.items()
         if name not in stored or path.exists()
     }
+
+
+def _read_example(path: Path) -> bytes:
+    body = read_page_file(path, "a saved HTML page, or a URL like https://example.org/page")
+    words = decode(body[:10_000])[1].split()
+    if 2 * sum(word.startswith(("http://", "https://")) for word in words) > len(words):
+        raise InputError(
+            f"{path} is a list of URLs, not a page. Give each URL with its own --example."
+        )
+    return body
 
 
 def _check(settings: Settings) -> None:

@@ -26,13 +26,15 @@ def export(
         )
     words = {word.removesuffix("s") for word in header_words(path.stem)}
     named_level = next((name for name in reversed(LEVELS) if name in words), None)
-    what = what or ("graph" if format == "gexf" else _content_named(words, level, named_level))
+    what = what or ("graph" if format == "gexf" else _content_named(words, named_level))
     if what not in get_args(Content):
         raise UsageError(f"Cannot export {what!r}. Choose from {', '.join(get_args(Content))}.")
     if format == "gexf" and what != "graph":
         raise UsageError(
             f"GEXF holds a graph, not the {what}. End the file's name in .csv or .jsonl."
         )
+    if what in ("pages", "links") and level not in (None, "page"):
+        raise UsageError(f"The {what} have no level. For the {level} graph, add --what graph.")
     if what == "pages":
         return f"{_write(path, format, Page._fields, reader.pages(None, None, False)):,} pages"
     if what == "links":
@@ -59,10 +61,10 @@ def export(
     return f"the {level} graph of {graph.node_count:,} nodes and {graph.edge_count:,} edges"
 
 
-def _content_named(words: set[str], level: Level | None, named_level: Level | None) -> Content:
-    if "node" in words:
+def _content_named(words: set[str], named_level: Level | None) -> Content:
+    if words & {"node", "rank", "pagerank"}:
         return "nodes"
-    if level or words & {"graph", "edge"} or named_level not in (None, "page"):
+    if words & {"graph", "edge"} or named_level not in (None, "page"):
         return "graph"
     return "links" if "link" in words else "pages" if "page" in words else "graph"
 

@@ -1,14 +1,13 @@
 """A finished or running crawl, to read."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from hubwalk.config.settings import Settings
 from hubwalk.core.errors import UsageError
+from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.records import Outcome
 from hubwalk.core.sites import Level
 from hubwalk.store.lock import is_locked
@@ -45,8 +44,8 @@ class Status:
 class Snapshot:
     """Each method reads what is committed at the time. There is nothing to close."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.folder = Path(folder).expanduser()
+    def __init__(self, folder: AnyPath) -> None:
+        self.folder = user_path(folder)
         self._reader = Reader(self.folder)
 
     def __repr__(self) -> str:
@@ -138,7 +137,7 @@ class Snapshot:
 
     def export(
         self,
-        path: str | os.PathLike[str],
+        path: AnyPath,
         *,
         what: "Content | None" = None,
         level: Level | None = None,
@@ -151,8 +150,8 @@ class Snapshot:
         """
         from hubwalk.exporting import export
 
-        return export(self._reader, Path(path).expanduser(), what, level, self_loops)
+        return export(self._reader, user_path(path), what, level, self_loops)
 
 
-def open(folder: str | os.PathLike[str]) -> Snapshot:
+def open(folder: AnyPath) -> Snapshot:
     return Snapshot(folder)

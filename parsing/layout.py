@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_TEXT, _INLINE, _BOX, _PARAGRAPH, _ANCHOR, _IMAGE, _BREAK, _EMBEDDED_LINK, _BASE, _INVISIBLE = (
-    range(10)
-)
+_TEXT, _INLINE, _BOX, _CODE, _PARAGRAPH = range(5)
+_ANCHOR, _IMAGE, _BREAK, _EMBEDDED_LINK, _BASE, _INVISIBLE = range(5, 11)
 _TAGS = {
     _BOX: "address article aside blockquote body button caption center details dialog dir div dl "
-    "fieldset figcaption figure footer form header hgroup label main menu nav noscript ol pre "
+    "fieldset figcaption figure footer form header hgroup label main menu nav noscript ol "
     "section summary table td ul",
     # Like boxes, but so many and so seldom named that the rules do not look at them.
     _PARAGRAPH: "dd dt h1 h2 h3 h4 h5 h6 hr legend li p th tr",
+    _CODE: "pre",
     _ANCHOR: "a",
     _IMAGE: "img",
     _BREAK: "br",
@@ -63,7 +63,7 @@ def lay_out(document: LexborHTMLParser) -> Layout:
     # Each with its role, and the block count or the offset at which it opened.
     open_nodes: list[tuple[LexborNode, int, int]] = []
     open_links: list[str] = []
-    offset = block_start = characters = linked = block_count = 0
+    offset = block_start = characters = linked = block_count = open_code = 0
     label: str | None = None
     needs_space = False
     role_of = _ROLES.get
@@ -72,7 +72,7 @@ def lay_out(document: LexborHTMLParser) -> Layout:
         if node is not None:
             role = role_of(node.tag_id, _INLINE)
             if not role:  # text
-                if not node.is_empty_text_node:
+                if not node.is_empty_text_node or open_code:
                     text: str = node.text_content  # type: ignore[assignment]
                     pieces.append(text)
                     offset += len(text)
@@ -118,7 +118,7 @@ def lay_out(document: LexborHTMLParser) -> Layout:
             is_opening = True
         elif open_nodes:
             node, role, opened_at = open_nodes.pop()
-            if role != _BOX and role != _PARAGRAPH:
+            if not _BOX <= role <= _PARAGRAPH:
                 if role == _ANCHOR:
                     if not label and offset - opened_at < 3:
                         label = node.attributes.get("title")
@@ -139,10 +139,12 @@ def lay_out(document: LexborHTMLParser) -> Layout:
             block_start = offset = offset + 1
             characters = linked = 0
             needs_space = False
+        if role == _CODE:
+            open_code += 1 if is_opening else -1
         if is_opening:
             open_nodes.append((node, role, block_count))
             node = node.first_child
         else:
-            if block_count > opened_at and role == _BOX:
+            if block_count > opened_at and role != _PARAGRAPH:
                 boxes.append((node, opened_at, block_count))
             node = node.next

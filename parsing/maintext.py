@@ -41,23 +41,26 @@ def main_text(layout: Layout) -> str:
     kept = [block for block in range(first, end) if prose[block]] or range(len(prose))
     if not kept:
         return _tidy(layout.text.replace("\n", LINE_BREAK))
-    text, blocks = layout.text, layout.blocks
-    lines = [code[at] if at in code else _tidy(text[blocks[at][0] : blocks[at][1]]) for at in kept]
-    return "\n".join(filter(None, lines))
+    lines = []
+    for at in kept:
+        start, end, _ = layout.blocks[at]
+        text = layout.text[start:end]
+        lines.append(text.replace(LINE_BREAK, "\n").strip("\n") if at in code else _tidy(text))
+    return "\n".join(lines)
 
 
-def _drop_boilerplate(layout: Layout, prose: list[int]) -> dict[int, str]:
-    """Sets the prose of boilerplate to 0. Returns the blocks of each <pre>, with their spacing."""
+def _drop_boilerplate(layout: Layout, prose: list[int]) -> set[int]:
+    """Sets the prose of boilerplate to 0. Returns the blocks in a <pre>, met on the way."""
     before = [0, *accumulate(prose)]
     wrapper = _WRAPPER_SHARE * before[-1]
-    code: dict[int, str] = {}
+    code: set[int] = set()
     for node, first, end in reversed(layout.boxes):  # outer boxes first
         if prose[first] and first not in code:
             tag = node.tag
             if before[end] - before[first] <= wrapper and _is_boilerplate(node, tag):
                 prose[first:end] = [0] * (end - first)
-            elif tag == "pre" and "\n" in (text := node.text()):
-                code |= dict.fromkeys(range(first, end), "") | {first: text.strip("\n")}
+            elif tag == "pre":
+                code.update(range(first, end))
     return code
 
 

@@ -30,8 +30,8 @@ def _title(document: LexborHTMLParser) -> str:
         (document.body, "h1"),
     ):
         node = part and part.css_first(selector)
-        if node is not None and (words := node.text().split()):
-            return " ".join(words)[:MAX_TITLE_LENGTH]
+        if node is not None and (title := _collapsed(node.text())):
+            return title[:MAX_TITLE_LENGTH]
     return ""
 
 
@@ -45,16 +45,19 @@ def _base(declared: str | None, url: str, encoding: str) -> Base:
 
 def _links(layout: Layout, base: Base) -> tuple[list[Link], int]:
     # Menus repeat their references, so each is resolved once, with its longest anchor.
-    longest: dict[str, tuple[str, int, int, str | None]] = {}
-    for found in layout.links:
-        rival = longest.setdefault(found[0], found)
-        if rival is not found and found[2] - found[1] > rival[2] - rival[1]:
-            longest[found[0]] = found
+    text = layout.text
+    longest: dict[str, tuple[str, int, int]] = {}
+    for reference, start, end, label in layout.links:
+        words = text[start : end if end - start < 2_000 else start + 2_000].strip() or label or ""
+        rival = longest.get(reference)
+        if rival is None or (
+            words != rival[0] and len(_collapsed(words)) > len(_collapsed(rival[0]))
+        ):
+            longest[reference] = words, start, end
 
     links: dict[str, Link] = {}
     bad_links = 0
-    text = layout.text
-    for reference, start, end, label in longest.values():
+    for reference, (words, start, end) in longest.items():
         if reference[:1] == "#":  # a place on this page
             continue
         absolute = base.join(reference)
@@ -62,8 +65,11 @@ def _links(layout: Layout, base: Base) -> tuple[list[Link], int]:
         if absolute is None or (url and len(url) > MAX_URL_LENGTH):
             bad_links += 1
         elif url:
-            words = text[start : end if end - start < 2_000 else start + 2_000].split()
-            anchor = " ".join(words or (label or "").split())[:MAX_ANCHOR_LENGTH]
+            anchor = _collapsed(words)[:MAX_ANCHOR_LENGTH]
             if (key := identity(url)) not in links or len(anchor) > len(links[key].anchor):
                 links[key] = Link(url, anchor, start, end)
     return list(links.values()), bad_links
+
+
+def _collapsed(text: str) -> str:
+    return " ".join(text.split())

@@ -38,6 +38,9 @@ class Batch:
     urls: dict[int, UrlRow] = field(default_factory=dict)  # new and changed alike
     shortcuts: dict[int, tuple[int, int | None]] = field(default_factory=dict)  # depth, found_on
     priorities: list[tuple[int, float]] = field(default_factory=list)
+    promotions: dict[int, float] = field(default_factory=dict)  # priorities that may only rise
+    reopened: dict[int, bool] = field(default_factory=dict)  # False once it is done
+    pauses: dict[str, float] = field(default_factory=dict)
     captures: list[CaptureRow] = field(default_factory=list)
     contents: list[tuple[int, str, str]] = field(default_factory=list)
     links: list[tuple[int, bytes, str, int]] = field(default_factory=list)

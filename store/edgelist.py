@@ -1,39 +1,54 @@
 """An edge list: source, target and an optional weight, with or without a header."""
 
+import logging
 import math
 import re
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from hubwalk.core.errors import InputError
 from hubwalk.core.graph import Graph
 from hubwalk.core.sites import Level, host_grouping, host_of_name
 from hubwalk.core.urls import looks_like_url
 from hubwalk.store.rows import unguarded
-from hubwalk.store.tables import DELIMITERS, Line, Row, header_words, read_lines, split_rows
+from hubwalk.store.tables import Line, Row, header_words, read_lines, split_rows, try_split
 
 _WANTED = "a snapshot, or an edge list with the columns source, target and optionally weight"
-_ROLES = (
-    {"source", "src", "from", "origin"},
-    {"target", "dst", "dest", "destination", "to"},
-    {"weight", "count", "links", "value"},
+# For source, target and weight, the words that can head the column, the surest first.
+_HEADINGS = (
+    ("source", "src", "from", "origin"),
+    ("target", "dst", "destination", "dest", "to"),
+    ("weight", "count", "link", "frequency", "freq", "strength", "value", "n", "w"),
 )
+# Words that may stand beside those, as in FromNodeId.
+_FILLERS = {"url", "id", "node", "page", "host", "site", "domain", "name", "edge", "total"}
 _SAMPLE_LINES = 200
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
-Columns = tuple[int, int, int | None]
+log = logging.getLogger("hubwalk")
+
+
+class _Columns(NamedTuple):
+    source: int
+    target: int
+    weight: int | None
+    width: int  # no row has a filled cell beyond this
 
 
 def edge_list_graph(path: Path, level: Level, *, self_loops: bool) -> Graph:
     """Above the page level, URLs are grouped; any other label stands for itself."""
     grouping = None if level == "page" else host_grouping(level)
     lines = read_lines(path, _WANTED)
-    rows = split_rows(lines, _delimiter(lines[:_SAMPLE_LINES]))
+    first_lines = list(islice(lines, _SAMPLE_LINES))
+    lines = _without_hashes(path, chain(first_lines, lines))
+    rows = split_rows(path, lines, _delimiter(path, first_lines))
     sample = list(islice(rows, _SAMPLE_LINES))
-    columns, first = _layout(path, sample)
+    columns, first = _named_layout(path, sample) or _plain_layout(path, sample)
     numbers: dict[str, int] = {}
-    sources, targets, weights = [], [], []
+    sources, targets, weights = array("i"), array("i"), array("d")
     for source, target, weight in _edges(path, chain(sample[first:], rows), columns):
         sources.append(numbers.setdefault(source, len(numbers)))
         targets.append(numbers.setdefault(target, len(numbers)))
@@ -46,38 +61,77 @@ def edge_list_graph(path: Path, level: Level, *, self_loops: bool) -> Graph:
     return graph.grouped(groups, self_loops=self_loops)
 
 
-def _delimiter(lines: list[Line]) -> str | None:
+def _without_hashes(path: Path, lines: Iterable[Line]) -> Iterator[Line]:
+    for line in lines:
+        if line[1][0] == "#":
+            raise InputError(
+                f"{path}, line {line[0]}: this could be a comment or a name. "
+                "Put a space after the #, or the name in quotes."
+            )
+        yield line
+
+
+def _delimiter(path: Path, lines: list[Line]) -> str | None:
     """The one that splits most rows, and most evenly: URLs hold commas, and labels spaces."""
 
-    def fitness(delimiter: str | None) -> tuple[float, float]:
-        rows = [cells for _, cells in split_rows(lines, delimiter)]
-        widths = [len(cells) for cells in rows if len(cells) > 1]
-        if not widths:
-            return 0, 0
-        has_header = any(_named_columns(cells) for cells in rows[:10])
-        evenness = max(map(widths.count, set(widths))) / len(rows)
+    def fitness(delimiter: str | None) -> tuple[bool, bool, float]:
+        rows = [cells for _, cells in try_split(path, lines, delimiter) if len(cells) > 1]
+        if not rows:
+            return False, False, 0
+        has_header = any(None not in _headed(cells)[:2] for cells in rows[:10])
+        has_whole_urls = all(cell.find("://") < 6 for cell in rows[-1]) and all(
+            "://" in cell for cell in rows[-1][:2]
+        )
+        widths = [len(cells) for cells in rows]
+        evenness = max(map(widths.count, set(widths))) / len(lines)
         # A title of several words is split by spaces alone, and must not win for them.
-        return has_header, evenness * (0.6 if delimiter is None else 1)
+        return has_header, has_whole_urls, evenness * (0.6 if delimiter is None else 1)
 
-    return max(["\t", ";", *DELIMITERS, None], key=fitness)
-
-
-def _named_columns(cells: list[str]) -> Columns | None:
-    words = [set() if looks_like_url(cell) else header_words(cell) for cell in cells]
-    source, target, weight = (
-        next((at for at, name in enumerate(words) if name & role and len(name) <= 3), None)
-        for role in _ROLES
-    )
-    if source is None or target is None or source == target:
-        return None
-    return source, target, None if weight in (source, target) else weight
+    return max(["\t", ";", ",", "|", None], key=fitness)
 
 
-def _layout(path: Path, sample: list[Row]) -> tuple[Columns, int]:
+def _headed(cells: list[str]) -> list[int | None]:
+    """The columns that these cells name as source, target and weight."""
+    words = [{word.removesuffix("s") for word in header_words(cell)} for cell in cells]
+    return [
+        min(
+            (
+                (len(name), rank, at)
+                for at, name in enumerate(words)
+                for rank, heading in enumerate(headings)
+                if name - _FILLERS == {heading} and not re.search(r"[\d/]", cells[at])
+            ),
+            default=(0, 0, None),
+        )[2]
+        for headings in _HEADINGS
+    ]
+
+
+def _named_layout(path: Path, sample: list[Row]) -> tuple[_Columns, int] | None:
     """The columns, and how many rows of title and header come before the edges."""
-    for at, (_, cells) in enumerate(sample[:10]):
-        if columns := _named_columns(cells):
-            return columns, at + 1
+    for at, (number, cells) in enumerate(sample[:10]):
+        source, target, weight = _headed(cells)
+        if source is not None and target is not None:
+            others = [column for column in range(len(cells)) if column not in (source, target)]
+            last = sample[-1][1]
+            if weight is None and len(others) == 1 and _are_numbers(last[others[0] :][:1]):
+                log.warning(
+                    "%s: the column %r is not used. To weigh by it, head it weight.",
+                    path,
+                    cells[others[0]],
+                )
+            return _Columns(source, target, weight, len(cells)), at + 1
+        if (
+            weight is not None
+            and cells[weight].lower() == "weight"
+            and (source, target) != (None, None)
+        ):
+            missing = "source" if source is None else "target"
+            raise InputError(f"{path}, line {number}: the header names no {missing}. Add one.")
+    return None
+
+
+def _plain_layout(path: Path, sample: list[Row]) -> tuple[_Columns, int]:
     filled = [[at for at, cell in enumerate(cells) if cell] for _, cells in sample]
     first = next((at for at, used in enumerate(filled) if len(used) > 1), None)
     if first is None:
@@ -88,29 +142,40 @@ def _layout(path: Path, sample: list[Row]) -> tuple[Columns, int]:
             f"{path} has {len(used)} columns and no header that says which to use. "
             "Add a first row that names source, target and, if there is one, weight."
         )
+    source, target, weight, *_ = *used, used[-1] + 1
     head, *rest = (cells for _, cells in sample[first:])
+    # A header of other words shows only by differing in kind from all the rows below it.
     has_header = bool(rest) and any(
-        not any(map(kind, cells_of(head)))
-        and all(all(map(kind, cells_of(cells))) for cells in rest)
-        for kind, cells_of in (
-            (_is_number, lambda cells: cells[used[0] : used[1] + 1]),
-            (looks_like_url, lambda cells: cells[used[0] : used[1] + 1]),
-            (_is_number, lambda cells: [cell for cell in cells[used[1] + 1 :] if cell] or ["?"]),
+        not any(is_kind([cell]) for cell in head[part]) and all(is_kind(row[part]) for row in rest)
+        for is_kind, part in (
+            (_are_numbers, slice(source, target + 1)),
+            (_are_urls, slice(source, target + 1)),
+            (_are_numbers, slice(weight, weight + 1)),
         )
+        if any(head[part])
     )
-    return (used[0], used[1], used[2] if used[2:] else None), first + has_header
+    return _Columns(source, target, weight, weight + 1), first + has_header
 
 
-def _is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?", cell))
+def _are_numbers(cells: list[str]) -> bool:
+    return bool(cells) and all(re.fullmatch(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?", c) for c in cells)
 
 
-def _edges(path: Path, rows: Iterator[Row], columns: Columns) -> Iterator[tuple[str, str, float]]:
-    source, target, weight = columns
+def _are_urls(cells: list[str]) -> bool:
+    return bool(cells) and all(map(looks_like_url, cells))
+
+
+def _edges(path: Path, rows: Iterator[Row], columns: _Columns) -> Iterator[tuple[str, str, float]]:
+    source, target, weight, width = columns
     needed = max(source, target) + 1
     for number, cells in rows:
         if len(cells) < needed or not (cells[source] and cells[target]):
             raise InputError(f"{path}, line {number}: a source or target is missing. Add it.")
+        if len(cells) > width and any(cells[width:]):
+            raise InputError(
+                f"{path}, line {number}: more than {width} columns. "
+                "Put quotes around a name or weight that holds the separator."
+            )
         cell = cells[weight] if weight is not None and weight < len(cells) else ""
         yield cells[source], cells[target], _weight(path, number, cell) if cell else 1.0
 

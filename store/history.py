@@ -11,6 +11,7 @@ from hubwalk.config.settings import Settings
 from hubwalk.core.records import RELEVANT_FROM, Exchange, Outcome, State
 from hubwalk.store.batch import RobotsRow
 from hubwalk.store.columns import ROWS_AT_ONCE, column_query, parse_column
+from hubwalk.store.schema import TARGET_DTYPE
 from hubwalk.store.warc import load_exchange
 from hubwalk.store.writer import Writer
 
@@ -82,12 +83,13 @@ class History:
     async def host_names(self) -> list[str]:
         return [name for (name,) in await self._rows("SELECT name FROM hosts ORDER BY id")]
 
-    async def shelved_hosts(self) -> list[tuple[int, float]]:
+    async def shelved_hosts(self) -> dict[str, float]:
         """Each host with shelved URLs, and their best priority."""
-        return await self._rows(
-            "SELECT host_id, max(priority) FROM urls INDEXED BY shelf "
-            f"WHERE state = {State.SHELVED:d} GROUP BY host_id"
+        rows = await self._rows(
+            "SELECT name, best FROM hosts JOIN (SELECT host_id, max(priority) AS best FROM urls "
+            f"INDEXED BY shelf WHERE state = {State.SHELVED:d} GROUP BY host_id) ON id = host_id"
         )
+        return dict(rows)
 
     async def shelved(self, host_id: int, count: int) -> list[QueuedUrl]:
         rows = await self._rows(
@@ -134,6 +136,16 @@ class History:
         )
         return [RobotsRow(*row) for row in reversed(rows)]
 
+    async def pauses_after(self, when: float) -> list[tuple[str, float]]:
+        return await self._rows("SELECT host, until FROM pauses WHERE until > ?", when)
+
+    async def reopened(self) -> set[int]:
+        return {url_id for (url_id,) in await self._rows("SELECT url_id FROM reopened")}
+
+    async def has_unscored(self) -> bool:
+        query = "SELECT (SELECT count(*) FROM links) > (SELECT count(*) FROM scores)"
+        return bool((await self._rows(query))[0][0])
+
     async def robots_detail(self, origin: str) -> str:
         rows = await self._rows("SELECT detail FROM robots WHERE origin = ?", origin)
         return rows[0][0] if rows else ""
@@ -149,6 +161,10 @@ class History:
             json.dumps(url_ids),
         )
         return [PastCapture(*row) for row in rows]
+
+    async def targets(self, capture_id: int) -> NDArray[np.int64]:
+        [(packed,)] = await self._rows("SELECT targets FROM links WHERE capture_id = ?", capture_id)
+        return np.frombuffer(packed, TARGET_DTYPE).astype(np.int64)
 
     async def sample(self, count: int) -> list[PastCapture]:
         """At most so many pages, spread evenly over the crawl."""

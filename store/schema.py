@@ -67,6 +67,8 @@ CREATE TABLE links (
     malformed INTEGER NOT NULL  -- how many links were skipped
 );
 CREATE TABLE scores (capture_id INTEGER PRIMARY KEY, relevance REAL NOT NULL);
+CREATE TABLE reopened (url_id INTEGER PRIMARY KEY);  -- fetched pages whose links need a new look
+CREATE TABLE pauses (host TEXT PRIMARY KEY, until REAL NOT NULL);  -- asked for by Retry-After
 CREATE TABLE robots (
     origin TEXT PRIMARY KEY,
     fetched_at REAL NOT NULL,

@@ -8,6 +8,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from hubwalk.core.errors import InputError
@@ -22,6 +23,9 @@ _DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
     ".xz": lzma.decompress,
     ".bz2": bz2.decompress,
 }
+_COMMENT = re.compile(r'[ \t]*(?:"?#(?:[#\s]|$)|\s*$)')
+_PREAMBLE = re.compile(r"[ \t]*(?:\"?#(?:[#\s]|$)|#|sep=|\s*$)")
+_SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t\n]|$)')
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
 
 
@@ -34,32 +38,65 @@ def read_file(path: Path, wanted: str) -> bytes:
         raise InputError(f"Cannot read {path}: {cause}. Give {wanted}.") from None
 
 
-def read_lines(path: Path, wanted: str) -> list[Line]:
-    """The lines that are neither blank nor comments."""
+def read_page_file(path: Path, wanted: str) -> bytes:
     data = read_file(path, wanted)
-    _, text = decode(data)
+    if data.startswith(b"%PDF") or "\0\0" in decode(data[:1024])[1]:
+        raise InputError(f"{path} is neither HTML nor text. Give {wanted}.")
+    return data
+
+
+def read_lines(path: Path, wanted: str) -> Iterator[Line]:
+    """The lines that are neither blank nor comments.
+
+    Once data has begun, only `# ` makes a comment: `#birds` could be a name.
+    """
+    _, text = decode(read_file(path, wanted))
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Give {wanted}; save a spreadsheet as CSV.")
-    lines = enumerate(io.StringIO(text, newline=None), 1)
-    return [
-        (number, line)
-        for number, line in lines
-        if (content := line.lstrip(' \t"')).strip() and content[0] != "#" and content[:4] != "sep="
-    ]
+    if re.match(r'\s*(?:<\?xml|<!doctype|<html|\[\s*\{|\{\s*")', text, re.IGNORECASE):
+        raise InputError(f"{path} is XML, HTML or JSON, not a list or a table. Give {wanted}.")
+    return _lines(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"))
 
 
-def split_rows(lines: list[Line], delimiter: str | None) -> Iterator[Row]:
+def _lines(file: Iterable[str]) -> Iterator[Line]:
+    skipped = _PREAMBLE
+    for number, line in enumerate(file, 1):
+        if not skipped.match(line):
+            skipped = _COMMENT
+            yield number, line
+
+
+def split_rows(path: Path, lines: Iterable[Line], delimiter: str | None) -> Iterator[Row]:
     """Rows of trimmed cells, without empty ones. No delimiter means runs of white space."""
-    texts: Iterable[str] = (line for _, line in lines)
-    if delimiter is None:
-        texts = (" ".join(line.split()) for line in texts)
-    reader = csv.reader(texts, delimiter=delimiter or " ", skipinitialspace=True)
-    first = 0
-    for cells in reader:
-        cells = [cell.strip() for cell in cells]
-        if any(cells):
-            yield lines[first][0], cells
-        first = reader.line_num
+    numbers: list[int] = []  # of the lines in the current row
+
+    def texts() -> Iterator[str]:
+        for number, line in lines:
+            numbers.append(number)
+            if not delimiter:
+                line = " ".join(line.split())
+            yield _SPACE_AFTER_QUOTE.sub('"', line) if '" ' in line else line
+
+    try:
+        for row in csv.reader(
+            texts(), delimiter=delimiter or " ", skipinitialspace=True, strict=True
+        ):
+            if any(cells := [cell.strip() for cell in row]):
+                yield numbers[0], cells
+            numbers.clear()
+    except csv.Error:
+        raise InputError(
+            f"{path}, line {numbers[0]}: a cell opens a quote and does not end with one. "
+            'Put the whole cell in quotes, and write "" for a quote inside it.'
+        ) from None
+
+
+def try_split(path: Path, lines: Iterable[Line], delimiter: str | None) -> list[Row]:
+    """The rows as far as they can be read, to see how well a delimiter fits."""
+    rows: list[Row] = []
+    with suppress(InputError):
+        rows.extend(split_rows(path, lines, delimiter))
+    return rows
 
 
 def header_words(cell: str) -> set[str]:

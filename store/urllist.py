@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.urls import looks_like_url, typed_url
-from hubwalk.store.tables import DELIMITERS, Line, Row, header_words, read_lines, split_rows
+from hubwalk.store.tables import DELIMITERS, Row, header_words, read_lines, split_rows, try_split
 
 _WANTED = "a file with one URL a line, or a CSV with a url column"
 # The best-named column wins.
@@ -14,26 +14,22 @@ _COLUMN_NAMES = (
     {"url", "urls", "uri", "seed", "seeds"},
     {"link", "links", "website", "websites", "homepage", "address", "site", "domain", "host"},
 )
-_ONE_URL = re.compile(r"(?:\w+://)?[^\s,;|/]+/\S*[^\s,;|]")  # separators only within its path
+_ONE_URL = re.compile(r"(?:\w+://)?[^\s,;|/]+/(?![,;|])\S*[^\s,;|]")  # separators only in its path
 _REMARK = re.compile(r"\s+#.*")
+_COMMENTED_OUT = re.compile(r"\s*#(?!\d+\b(?!\.))")  # but "#1 Birds" is a name
 
 
 def read_urls(path: Path) -> list[str]:
     """Raises on a bad row, naming its line: a list that is silently short would bias a study."""
-    lines = read_lines(path, _WANTED)
-    rows = _rows(lines, is_table=path.suffix.lower() in (".csv", ".tsv"))
-    first = next(
-        (at for at, (_, cells) in enumerate(rows) if any(map(_is_meant_as_url, cells))), None
-    )
+    rows = _rows(path)
+    first = next((at for at, (_, cells) in enumerate(rows) if any(map(_is_url_like, cells))), None)
     if first is None:
         raise InputError(f"{path} holds no URL. Give {_WANTED}.")
-    column = _url_column(path, rows[first - 1][1] if first else [], rows[first:])
+    column, first = _url_column(path, rows, first)
     urls, faults = [], []
     for number, cells in rows[first:]:
-        cell = _REMARK.sub("", cells[column]) if column < len(cells) else ""
         try:
-            if cell:
-                urls.append(typed_url(cell))
+            urls += _url_in(cells, column)
         except UsageError as error:
             faults.append((number, error))
     if faults:
@@ -43,7 +39,19 @@ def read_urls(path: Path) -> list[str]:
     return urls
 
 
-def _is_meant_as_url(cell: str) -> bool:
+def _url_in(cells: list[str], column: int) -> list[str]:
+    """One URL, or none for a row that has none."""
+    cell = _REMARK.sub("", cells[column]) if column < len(cells) else ""
+    if not cell and any("://" in other for other in cells):
+        raise UsageError(
+            f"its URL is not in column {column + 1}, as the others are. Move it there."
+        )
+    if len(cell.split()) > 1 and looks_like_url(cell):
+        raise UsageError(f"{cell!r} has a space in it. Give one URL a line, with %20 for a space.")
+    return [typed_url(cell)] if cell else []
+
+
+def _is_url_like(cell: str) -> bool:
     """Generous, so that a typo in the first URL is reported and not taken for a title."""
     word = _REMARK.sub("", cell)
     if " " in word:
@@ -51,16 +59,18 @@ def _is_meant_as_url(cell: str) -> bool:
     return looks_like_url(word) or bool(re.search(r"[a-z]\.[a-z]|//|^https?:", word, re.IGNORECASE))
 
 
-def _rows(lines: list[Line], is_table: bool) -> list[Row]:
+def _rows(path: Path) -> list[Row]:
     """URLs may hold commas and semicolons, so lines are split only if the file is a table."""
-    tables = [list(split_rows(lines, delimiter)) for delimiter in DELIMITERS]
-    rows = max(tables, key=lambda rows: sum(len(cells) > 1 for _, cells in rows))
-    split = {number for number, cells in rows if len(cells) > 1}
-    if (is_table and len(split) == len(rows)) or any(
+    lines = [line for line in read_lines(path, _WANTED) if not _COMMENTED_OUT.match(line[1])]
+    splits = {
+        delimiter: {number for number, cells in try_split(path, lines, delimiter) if cells[1:]}
+        for delimiter in DELIMITERS
+    }
+    delimiter, split = max(splits.items(), key=lambda item: len(item[1]))
+    is_table = (path.suffix.lower() == ".csv" and 2 * len(split) > len(lines)) or any(
         number in split and not _is_one_url(line) for number, line in lines
-    ):
-        return rows
-    return tables[DELIMITERS.index("\t")]
+    )
+    return list(split_rows(path, lines, delimiter if is_table else "\t"))
 
 
 def _is_one_url(line: str) -> bool:
@@ -68,17 +78,21 @@ def _is_one_url(line: str) -> bool:
     return bool(_ONE_URL.fullmatch(text)) and looks_like_url(text)
 
 
-def _url_column(path: Path, header: list[str], rows: list[Row]) -> int:
-    counts = Counter(
-        at for _, cells in rows for at, cell in enumerate(cells) if _is_meant_as_url(cell)
-    )
+def _url_column(path: Path, rows: list[Row], first: int) -> tuple[int, int]:
+    """The column, and the first row of data. `first` is the first row with a URL."""
+    counts = Counter(at for _, cells in rows for at, cell in enumerate(cells) if _is_url_like(cell))
     for names in _COLUMN_NAMES:
-        named = [
-            at for at, cell in enumerate(header) if at in counts and header_words(cell) & names
-        ]
-        exact = [at for at in named if len(header_words(header[at])) == 1]
-        if len(exact or named) == 1:
-            return (exact or named)[0]
+        for place in reversed(range(first)):
+            words = {
+                at: header_words(cell) for at, cell in enumerate(rows[place][1]) if at in counts
+            }
+            named = [at for at in words if words[at] & names]
+            if place < first - 1:  # not just above the URLs, so it may be a title
+                named = [at for at in named if len(words[at]) == 1]
+            named = [at for at in named if len(words[at]) == 1] or named
+            if len(named) == 1:
+                is_underlined = not any(map(str.isalnum, "".join(rows[place + 1][1])))
+                return named[0], place + 1 + is_underlined
     (best, most), *others = counts.most_common()
     if others and others[0][1] * 2 > most:
         columns = sorted([best + 1, others[0][0] + 1])
@@ -86,4 +100,4 @@ def _url_column(path: Path, header: list[str], rows: list[Row]) -> int:
             f"{path} has URLs in columns {columns[0]} and {columns[1]}. "
             "Head the one to crawl with the word url."
         )
-    return best
+    return best, first

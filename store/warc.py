@@ -5,6 +5,7 @@ import hashlib
 import os
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -199,6 +200,11 @@ class WarcAppender:
         fields = {"WARC-Date": _date(now), "WARC-Filename": path.name}
         file = path.open("xb")
         self._size = file.write(_record("warcinfo", _new_id(), fields, block))
+        if os.name == "posix":  # a file is durable only once its folder knows of it
+            folder = os.open(path.parent, os.O_RDONLY)
+            with suppress(OSError):  # some network file systems cannot
+                os.fsync(folder)
+            os.close(folder)
         return file
 
     def flush(self) -> "Flushed":

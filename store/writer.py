@@ -26,6 +26,23 @@ _ROWS_PER_STATEMENT = 500
 _Statement = tuple[str, Sequence[Any]]
 
 
+class _Connection(sqlite3.Connection):
+    """Runs nothing after a failure. A full disk rolls the transaction back, and the statements
+    still queued would then each commit alone.
+    """
+
+    _failure: sqlite3.Error | None = None
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        if self._failure:
+            raise self._failure
+        try:
+            return super().execute(sql, parameters)
+        except sqlite3.Error as error:
+            self._failure = error
+            raise
+
+
 class Writer:
     def __init__(
         self, folder: Path, database: aiosqlite.Connection, warc: WarcAppender, run_id: int
@@ -65,7 +82,7 @@ class Writer:
 def _statements(batch: Batch) -> Iterator[_Statement]:
     yield from _for_rows("INSERT INTO hosts VALUES {}", batch.hosts)
     yield from _for_rows(
-        "INSERT INTO urls VALUES {} ON CONFLICT DO UPDATE SET url = excluded.url, "
+        "INSERT INTO urls VALUES {} ON CONFLICT (id) DO UPDATE SET url = excluded.url, "
         "found_on = excluded.found_on, depth = excluded.depth, zones = excluded.zones, "
         "state = excluded.state, priority = excluded.priority",
         list(batch.urls.values()),
@@ -78,6 +95,19 @@ def _statements(batch: Batch) -> Iterator[_Statement]:
     yield from _for_rows(
         "UPDATE urls SET priority = column2 FROM (VALUES {}) WHERE id = column1", batch.priorities
     )
+    yield from _for_rows(
+        "UPDATE urls SET priority = column2 FROM (VALUES {}) "
+        "WHERE id = column1 AND column2 > priority",
+        list(batch.promotions.items()),
+    )
+    for is_open, statement in (
+        (True, "INSERT OR IGNORE INTO reopened VALUES {}"),
+        (False, "DELETE FROM reopened WHERE url_id IN (VALUES {})"),
+    ):
+        yield from _for_rows(
+            statement, [(key,) for key, it in batch.reopened.items() if it is is_open]
+        )
+    yield from _for_rows("INSERT OR REPLACE INTO pauses VALUES {}", list(batch.pauses.items()))
     yield from _for_rows("INSERT INTO captures VALUES {}", batch.captures)
     yield from _for_rows("INSERT INTO contents VALUES {}", batch.contents)
     yield from _for_rows("INSERT INTO links VALUES {}", batch.links)
@@ -103,19 +133,29 @@ async def open_writer(
             _make_folder(folder)
             stack.enter_context(locked(folder))
             is_new = not schema.has_catalogue(folder)
+            if is_new and any((folder / schema.WARC_FOLDER).glob("*")):
+                raise SnapshotError(
+                    f"{folder} has WARC files, but its catalogue is empty. "
+                    "Restore the catalogue, or name another folder."
+                )
             # A cached statement holds on to its last parameters, which can be megabytes of text.
             database = await stack.enter_async_context(
                 aiosqlite.connect(
-                    folder / schema.CATALOGUE, isolation_level=None, cached_statements=16
+                    folder / schema.CATALOGUE,
+                    isolation_level=None,
+                    cached_statements=16,
+                    factory=_Connection,
                 )
             )
             await database.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; "
-                "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 16000;"
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+                "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000;"
             )
             stack.push_async_callback(_fold_journal, database)
             if is_new:
-                await database.executescript(f"BEGIN; {schema.SCHEMA} COMMIT;")
+                await database.executescript(
+                    f"BEGIN; {schema.SCHEMA} COMMIT; PRAGMA wal_checkpoint;"
+                )
             sizes = await database.execute_fetchall("SELECT id, size FROM warcs")
             info = {"http-header-user-agent": settings.user_agent, "robots": "obey"}
             warc = WarcAppender(folder, {row[0]: row[1] for row in sizes}, info)
@@ -129,6 +169,10 @@ async def open_writer(
             f"Cannot write to {folder}: {cause}. Check the disk's free space and the folder's "
             "permissions; the same command then resumes."
         ) from error
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:  # its subclasses here mean a bug of ours
+            raise
+        raise schema.unreadable(folder, error) from error
 
 
 def _make_folder(folder: Path) -> None:
@@ -160,6 +204,6 @@ async def _begin_run(
 
 async def _fold_journal(database: aiosqlite.Connection) -> None:
     """Leave the catalogue as one file, which opens on read-only media too."""
-    with suppress(sqlite3.OperationalError):  # a reader has it open; it is whole either way
+    with suppress(sqlite3.DatabaseError):  # a reader has it open; it is whole either way
         await database.rollback()
         await database.executescript("PRAGMA busy_timeout = 200; PRAGMA journal_mode = DELETE;")

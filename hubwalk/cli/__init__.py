@@ -63,7 +63,10 @@ def _run() -> int:
         return WRONG_CALL if isinstance(error, UsageError) else FAILED
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
-    except BrokenPipeError:  # as in `hubwalk pages birds | head`
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # that is only `hubwalk pages birds | head`
+            subject = error.filename or "output"
+            say(f"hubwalk: {subject}: {error.strerror}. Check the path and the disk.")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
     return status or 0

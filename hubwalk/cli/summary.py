@@ -61,7 +61,7 @@ def closing_summary(snapshot: "Snapshot", *, interrupted: bool = False) -> str:
     level = " --level host" if status.hosts > 1 else ""
     lines.append(f"Next: hubwalk rank {folder}{level}")
     if status.stop_reason == "max_pages" and status.queued:
-        lines.append(f"More: hubwalk crawl {folder} --max-pages {2 * status.max_pages}")
+        lines.append(f"More: hubwalk crawl {folder} --max-pages {2 * status.pages}")
     return "\n".join(lines)
 
 

@@ -1,7 +1,6 @@
 """A focused crawl beside a breadth-first one, on the generated web."""
 
 import itertools
-import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from hubwalk.api import acrawl
 from hubwalk.blocking import run_to_end
 from hubwalk.core.errors import SnapshotError
+from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.records import Progress
 from hubwalk.demo.server import RESOLVE, serve
 from hubwalk.demo.web import GeneratedWeb
@@ -37,13 +37,13 @@ class Demo:
 
 
 def run_demo(
-    folder: str | os.PathLike[str] | None = None,
+    folder: AnyPath | None = None,
     *,
     on_progress: Callable[[Progress], None] | None = None,
     on_step: Callable[[str], None] = lambda message: None,
 ) -> Demo:
     """Needs no network. Without a folder, it takes the first free one named hubwalk-demo."""
-    path = Path(folder).expanduser() if folder else _free_folder()
+    path = user_path(folder) if folder else _free_folder()
     if path.exists() and (path.is_file() or any(path.iterdir())):
         raise SnapshotError(f"{path} already exists. Give the demo a new or empty folder.")
     web = GeneratedWeb()

@@ -44,6 +44,8 @@ def test_values_as_people_type_them(key, typed, name, value):
         {"delay": "nan"},
         {"delay": "0,5"},
         {"timeout": 0},
+        {"max_bytes": "1e308GB"},
+        {"seeds": "sites.txt"},
         {"model": "forest"},
         {"include": "("},
         {"examples": [3]},
@@ -68,6 +70,8 @@ def test_seeds_add_up_and_scope_is_replaced():
     assert second.seeds == ("https://a.test/", "https://b.test/")
     assert second.block_sites == ("y.test",)
     assert second.updated({"block_sites": ""}).block_sites == ()
+    assert second.updated({"seeds": ["", "c.test"]}).seeds == ("https://c.test/",)
+    assert Settings(max_depth=2).updated({"max_depth": None, "delay": None}) == Settings()
 
 
 @pytest.mark.parametrize("name", preset_names())

@@ -65,6 +65,12 @@ def test_a_redirects_bytes_are_sent_back_as_they_came(site, folder):
     assert crawl(folder, site.url("a.test/a&b")).status().ok == 1
 
 
+def test_a_redirect_to_another_spelling_is_no_loop(site, folder):
+    snapshot = crawl(folder, site.redirect("a.test/%7Eann", "/~ann"), max_pages=1)
+    assert site.requested == ["a.test/%7Eann", "a.test/~ann"]
+    assert outcomes(snapshot) == {"a.test/~ann": "http_error"}
+
+
 def test_redirects_end(site, folder):
     for number in range(40):
         site.redirect(f"a.test/{number}", f"/{number + 1}")

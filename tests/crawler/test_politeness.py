@@ -113,3 +113,28 @@ def test_a_host_with_a_long_crawl_delay_does_not_hold_up_the_budget(site, folder
 def test_robots_is_fetched_only_for_hosts_that_the_budget_reaches(site, folder):
     crawl(folder, *(site.page(f"host{n}.test/") for n in range(20)), max_pages=3, delay=0.2)
     assert len(site.log) == 6
+
+
+def test_retry_after_holds_across_a_resume(site, folder):
+    url = site.respond("a.test/", status=429, Retry_After=3600)
+    crawl(folder, url, max_pages=1)
+    crawl(folder, site.page("b.test/"), max_pages=2)
+    assert site.requested == ["a.test/", "b.test/"]
+
+
+def test_a_refusing_robots_file_gives_its_pages_budget_to_others(site, folder):
+    site.respond("a.test/robots.txt", status=429, Retry_After=3600)
+    crawl(folder, site.page("a.test/"), site.page("b.test/", "/1"), max_pages=2)
+    assert site.requested == ["b.test/", "b.test/1"]
+
+
+def test_crawl_delay_holds_when_the_rules_came_from_another_host(site, folder):
+    site.redirect("a.test/robots.txt", "www.a.test/robots.txt")
+    site.robots("www.a.test", "User-agent: *\nCrawl-delay: 0.6")
+    crawl(folder, site.page("a.test/"))
+    assert site.gaps("a.test")[0] >= 0.6
+
+
+def test_rules_for_a_part_of_our_name_are_not_ours(site, folder):
+    site.robots("a.test", "User-agent: Hub\nAllow: /\n\nUser-agent: *\nDisallow: /")
+    assert outcomes(crawl(folder, site.page("a.test/"))) == {"a.test/": "robots_denied"}

@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import resource
 import signal
 import subprocess
 import time
@@ -145,3 +146,40 @@ def test_cancelling_acrawl_stops_in_good_order(web, folder):
     asyncio.run(crawl_a_while())
     status = hubwalk.open(folder).status()
     assert (status.stop_reason, status.pages) == ("interrupted", len(pages_asked(web)))
+
+
+def test_depths_survive_resumes(site, folder):
+    for number in range(6):
+        site.page(f"a.test/{number}", f"/{number + 1}")
+    for budget in 2, 3, 9:
+        snapshot = crawl(folder, site.url("a.test/0"), max_depth=4, max_pages=budget)
+    assert [snapshot.why(page.url).depth for page in snapshot.pages(all=True)] == list(range(6))
+    assert outcomes(snapshot)["a.test/5"] == "too_deep"
+
+
+def test_a_later_link_does_not_push_a_queued_url_back(site, folder):
+    site.page("a.test/1", "/deep", "/3")
+    crawl(folder, site.page("a.test/", "/1", "/2", "/3"), max_pages=1)
+    snapshot = crawl(folder, max_pages=9)
+    assert site.requested == ["a.test/", "a.test/1", "a.test/2", "a.test/3", "a.test/deep"]
+    assert len(snapshot.why(site.url("a.test/3")).path) == 2
+
+
+def test_warc_files_are_never_taken_for_leftovers_of_a_lost_catalogue(site, folder):
+    crawl(folder, site.page("a.test/"))
+    (folder / "catalogue.sqlite").write_bytes(b"")
+    with pytest.raises(hubwalk.HubwalkError, match="catalogue is empty"):
+        crawl(folder, site.url("a.test/"))
+    assert (folder / "warc" / "hubwalk-00000.warc.gz").stat().st_size > 0
+
+
+def test_a_full_disk_stops_the_crawl_and_it_resumes(web, folder):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, resource.RLIM_INFINITY))
+
+    command = [*HUBWALK, "crawl", folder, web.examples("birds")[0], "--scope=web", *FAST, "-q"]
+    result = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit_file_size)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+    assert "free space" in result.stderr
+    snapshot = crawl(folder, max_pages=700)
+    assert len({link.source for link in snapshot.links()}) == snapshot.status().ok == 700

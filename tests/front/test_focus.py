@@ -73,6 +73,32 @@ def test_examples_that_all_fail_stop_the_crawl_and_can_be_tried_again(site, fold
     assert outcomes(crawl(folder)) == {"a.test/": "ok", "b.test/": "ok"}
 
 
+def test_a_corrected_command_replaces_examples_that_gave_nothing(site, folder):
+    with pytest.raises(CrawlError):
+        crawl(folder, examples=site.url("a.test/typo"))
+    url = site.page("a.test/", text=HERONS)
+    assert crawl(folder, examples=url).settings.examples == (url,)
+
+
+def test_a_slow_example_is_learned_when_it_comes(site, folder, monkeypatch):
+    monkeypatch.setattr("hubwalk.crawler.engine._PATIENCE_WITH_EXAMPLES_S", 0.5)
+    site.robots("slow.test", "User-agent: *\nCrawl-delay: 4")
+    slow, quick = (
+        site.page("slow.test/", "b.test/", text="Owls"),
+        site.page("a.test/", "/1", text=HERONS),
+    )
+    snapshot = crawl(folder, examples=[slow, quick])
+    assert site.requested == ["a.test/", "a.test/1", "slow.test/", "b.test/"]
+    assert snapshot.why(slow).relevance == 1
+
+
+@pytest.mark.parametrize("content", [b"%PDF-1.4 ...", b"https://a.test/\nhttps://b.test/"])
+def test_a_file_that_is_no_page_is_no_example(folder, tmp_path, content):
+    (tmp_path / "file").write_bytes(content)
+    with pytest.raises(InputError):
+        crawl(folder, "a.test", examples=tmp_path / "file")
+
+
 def test_example_files_are_kept_in_the_snapshot(web, folder, tmp_path):
     files = [tmp_path / f"{number}.html" for number in range(3)]
     for file, page in zip(files, web.web.about("sailing"), strict=False):

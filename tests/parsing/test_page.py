@@ -92,9 +92,19 @@ def test_boilerplate_is_left_out():
     ) == (f"Herons\n{PROSE}\n{PROSE} Twice.")
 
 
+def test_an_anchors_length_is_that_of_its_words():
+    html = (
+        f"<a href=x>{' ' * 30}a </a><a href=x>Barn owls</a><a href=y><img></a><a href=y><img alt=Y>"
+    )
+    assert [anchor for _, anchor in links(html)] == ["Barn owls", "Y"]
+
+
 def test_lines_words_and_code_keep_their_shape():
-    html = "<p><b>W</b>ater <i>and</i>\n<i>air</i><br>Next</p><pre>if a:\n  <b>b</b>()\n</pre>"
-    assert text(html) == "Water and air\nNext\nif a:\n  b()"
+    html = (
+        "<p><b>W</b>ater <i>and</i>\n<i>air</i><br>Next</p>"
+        "<pre>if a:\n  <b>b</b>()<script>x</script><br><i>c</i>\n <i>d</i></pre>"
+    )
+    assert text(html) == "Water and air\nNext\nif a:\n  b()\nc\n d"
 
 
 def test_a_page_of_links_only_still_has_text():

@@ -26,6 +26,8 @@ def saved(tmp_path, name, content):
             'Sites;;\nWebsite;Source URL;url\nx.test;y.test;a.test\n;;"b.test/x,y;z"\n;;c.test/é',
         ),
         ("a.csv", 'a.test,1\n"b.test/x,y;z",2\nc.test/é,3'),
+        ("a.csv", 'https://a.test/,A\n"b.test/x,y;z",B\nc.test/é'),
+        ("a.csv", 'name,url\n#1 Birds,a.test\n#old,x.test\nB,"b.test/x,y;z" \nC,c.test/é'),
         ("a.tsv", "A\ta.test\nB\tb.test/x,y;z\nC\tc.test/é"),
         ("a.txt.gz", gzip.compress("a.test\nb.test/x,y;z\nc.test/é".encode())),
     ],
@@ -40,6 +42,10 @@ def test_url_lists_as_people_save_them(tmp_path, name, content):
         ("a.test\n\nnot a url\nhttp://[\n", r"line 3 \(and line 4\)"),
         ("http//a.test\nb.test", "line 1"),
         ("# nothing\n", "no URL"),
+        ('url,name\na.test,"Birds\nb.test,Owls\n', "line 2: a cell opens a quote"),
+        ("https://a.test/ https://b.test/", "has a space"),
+        ("name,url\nA,examplecom\nB,b.test", "line 2"),
+        ("name,url\nA,,https://a.test\nB,https://b.test", "line 2"),
         ("a.test\tb.test\nc.test\td.test", "columns 1 and 2"),
         (b"PK\x03\x04\x14\x00\x00\x00", "not a text file"),
     ],
@@ -57,6 +63,7 @@ def test_bad_url_lists(tmp_path, content, message):
         "# made by hand\r\na\tb\t2.5\r\n\r\nb\tc\t1\r\n",
         "\ufeffLinks of my study;;\nSource;Target;Weight\na;b;2,5\n;;\nb;c;1\n",
         'Id,Weight,To,From,Label\n1,2.5,b,a,"x, y"\n2,1,c,b,z\n',
+        "source_title,Sources,target_title,Targets,value,weights\nx,a,y,b,9,2.5\nx,b,y,c,9,1\n",
         "citing,cited,n\na,b,2.5\nb,c,1\n",
         "a,b,2\nb,c,1\na,b,0.5\nc,c,4\n",
     ],
@@ -71,6 +78,12 @@ def test_names_with_spaces_and_commas(tmp_path):
     assert graph.names == ["New York", "San Jose", "Los Angeles"]
     graph = hubwalk.load_graph(saved(tmp_path, "e", "http://a.test/1,2 http://b.test/\nc d\n"))
     assert graph.names == ["http://a.test/1,2", "http://b.test/", "c", "d"]
+
+
+def test_rows_are_not_taken_for_what_they_only_resemble(tmp_path):
+    content = 'Open source,How to\n"#a",#b\n' + "x,y\n" * 300 + "y,x,7\n"
+    edges = list(hubwalk.load_graph(saved(tmp_path, "e", content)).edges())
+    assert edges == [("Open source", "How to", 1), ("#a", "#b", 1), ("x", "y", 300), ("y", "x", 7)]
 
 
 def test_urls_in_an_edge_list_can_be_grouped(tmp_path):
@@ -89,6 +102,11 @@ def test_urls_in_an_edge_list_can_be_grouped(tmp_path):
         ("a,b,-1\n", "line 1"),
         ("a;b;1,234\n", "thousands"),
         ("a,b,c,d\n", "4 columns"),
+        ("source,target\nhttp://a.test/x,y,http://b.test/\n", "line 2: more than 2 columns"),
+        ("source,target\n#a,#b\n", "line 2: this could be a comment"),
+        ("target,weight\na,1\n", "no source"),
+        ('a\tb\nb\t"Weird Al\nc\td\n', "line 2: a cell opens a quote"),
+        ('[{"source": "a", "target": "b"}]', "JSON"),
         ("", "no edges"),
     ],
 )
