@@ -260,13 +260,14 @@ class _Engine:
             await self._commit()
             return
         reopened, ledger.reopened = sorted(ledger.reopened), set()
-        due = ledger.shelf.take_due(_HOSTS_PER_REFILL, self._refill_above())
+        above = self._refill_above()
+        due = ledger.shelf.take_due(_HOSTS_PER_REFILL, above)
         await self._commit()
         if reopened:
             await self._lessons.reopen(reopened)
-        await self._refill(due)
+        await self._refill(due, above)
 
-    async def _refill(self, hosts: list[str]) -> None:
+    async def _refill(self, hosts: list[str], above: float) -> None:
         ledger, frontier = self._parts.ledger, self._parts.frontier
         share = frontier.capacity // 4 // max(1, len(hosts) + len(ledger.shelf))
         count = min(max(share, 5), 2_000)
@@ -274,7 +275,8 @@ class _Engine:
             *(self._parts.history.shelved(ledger.host_ids[host], count + 1) for host in hosts)
         )
         for host, rows in zip(hosts, shelves, strict=True):
-            ledger.unshelve(host, rows[:count], rows[count].priority if rows[count:] else None)
+            taken = max(1, sum(row.priority > above for row in rows[:count]))
+            ledger.unshelve(host, rows[:taken], rows[taken].priority if rows[taken:] else None)
 
     async def _commit(self, reason: StopReason | None = None) -> None:
         for request in self._requests:  # its callback may not have run yet

@@ -148,3 +148,11 @@ def lay_out(document: LexborHTMLParser) -> Layout:
             if block_count > opened_at and role != _PARAGRAPH:
                 boxes.append((node, opened_at, block_count))
             node = node.next
+
+
+def collapsed(text: str) -> str:
+    """With single spaces only. Most text has no others, and looking is quicker than splitting."""
+    text = text.strip()
+    if "\n" in text or "  " in text or "\t" in text or "\xa0" in text or LINE_BREAK in text:
+        return " ".join(text.split())
+    return text

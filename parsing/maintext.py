@@ -12,7 +12,7 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
-from hubwalk.parsing.layout import LINE_BREAK, Layout
+from hubwalk.parsing.layout import LINE_BREAK, Layout, collapsed
 
 _BOILERPLATE_TAGS = frozenset(
     ["aside", "button", "dialog", "figcaption", "footer", "label", "menu", "nav", "noscript"]
@@ -98,11 +98,6 @@ def _content(layout: Layout, prose: list[int]) -> tuple[int, int]:
 
 
 def _tidy(text: str) -> str:
-    text = text.strip()
     if LINE_BREAK in text:
-        lines = (" ".join(line.split()) for line in text.split(LINE_BREAK))
-        return "\n".join(filter(None, lines))
-    # Most blocks have only single spaces, and looking is much quicker than splitting.
-    if "\n" in text or "  " in text or "\t" in text or "\N{NO-BREAK SPACE}" in text:
-        return " ".join(text.split())
-    return text
+        return "\n".join(filter(None, map(collapsed, text.split(LINE_BREAK))))
+    return collapsed(text)

@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from hubwalk.core.records import Link, ParsedPage
 from hubwalk.core.urls import MAX_URL_LENGTH, Base, identity, page_url
 from hubwalk.parsing.encoding import for_parser
-from hubwalk.parsing.layout import Layout, lay_out
+from hubwalk.parsing.layout import Layout, collapsed, lay_out
 from hubwalk.parsing.maintext import main_text
 
 MAX_ANCHOR_LENGTH = 300
@@ -30,7 +30,7 @@ def _title(document: LexborHTMLParser) -> str:
         (document.body, "h1"),
     ):
         node = part and part.css_first(selector)
-        if node is not None and (title := _collapsed(node.text())):
+        if node is not None and (title := collapsed(node.text())):
             return title[:MAX_TITLE_LENGTH]
     return ""
 
@@ -51,7 +51,7 @@ def _links(layout: Layout, base: Base) -> tuple[list[Link], int]:
         words = text[start : end if end - start < 2_000 else start + 2_000].strip() or label or ""
         rival = longest.get(reference)
         if rival is None or (
-            words != rival[0] and len(_collapsed(words)) > len(_collapsed(rival[0]))
+            words != rival[0] and len(collapsed(words)) > len(collapsed(rival[0]))
         ):
             longest[reference] = words, start, end
 
@@ -65,11 +65,7 @@ def _links(layout: Layout, base: Base) -> tuple[list[Link], int]:
         if absolute is None or (url and len(url) > MAX_URL_LENGTH):
             bad_links += 1
         elif url:
-            anchor = _collapsed(words)[:MAX_ANCHOR_LENGTH]
+            anchor = collapsed(words)[:MAX_ANCHOR_LENGTH]
             if (key := identity(url)) not in links or len(anchor) > len(links[key].anchor):
                 links[key] = Link(url, anchor, start, end)
     return list(links.values()), bad_links
-
-
-def _collapsed(text: str) -> str:
-    return " ".join(text.split())
