@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import LinearSVC
 
 Floats = NDArray[np.float64]
@@ -69,6 +68,8 @@ class Knn:
     _NEIGHBOURS = 5
 
     def __init__(self, pages: csr_array, labels: Labels, counter: NDArray[np.bool_]) -> None:
+        from sklearn.neighbors import NearestNeighbors  # slow to import, and not the default
+
         voters = np.flatnonzero((labels > 0) | counter)
         self._votes = labels[voters]
         self._count = min(self._NEIGHBOURS, int((labels > 0).sum()) - 1)

@@ -16,6 +16,8 @@ MAX_URL_LENGTH = 4_096
 _WEB_SCHEMES = ("http://", "https://")
 _HOST = re.compile(r"https?://(\[[^\]]*\]|[^/:]*)")
 _LOGIN = re.compile(r"(?:(?<=^http://)|(?<=^https://))[^/]*@")
+# Most links: from the root, with nothing to escape and no dot segment. They need no parser.
+_PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*+)*+/?(?<=.)", re.ASCII)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -29,14 +31,17 @@ _PLAUSIBLE_HOST = re.compile(r"\[[\da-f:]+\]|(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?")
 
 
 class Base:
-    """Resolves the references of one document."""
+    """Resolves references against a document's normalised URL."""
 
     def __init__(self, url: str, encoding: str = "utf-8") -> None:
         self._url = url
+        self._origin = origin_of(url) if url.startswith(_WEB_SCHEMES) else None
         self._query_encoding = None if encoding.startswith("utf") else encoding
 
     def join(self, reference: str) -> str | None:
         """The absolute URL, of any scheme, or None if a browser would reject the reference."""
+        if self._origin and _PLAIN_PATH.fullmatch(reference):
+            return self._origin + reference
         if self._query_encoding and not reference.isascii():
             reference = _encode_query(reference, self._query_encoding)
         try:

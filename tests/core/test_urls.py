@@ -1,5 +1,7 @@
 import json
+import random
 
+import ada_url
 import pytest
 
 from hubwalk.core.errors import UsageError
@@ -30,6 +32,17 @@ def test_links_resolve_as_in_a_browser(reference, expected):
     assert page_url(Base("http://a.test/dir/page").join(reference)) == expected
 
 
+def test_the_short_cut_for_plain_paths_agrees_with_the_parser():
+    chance, base = random.Random(0), "https://a.test:8443/dir/page?q"
+    for _ in range(5_000):
+        reference = "".join(chance.choices("////..aZ9_~-%é \n", k=chance.randrange(7)))
+        try:
+            expected = ada_url.join_url(base, reference)
+        except ValueError:
+            expected = None
+        assert Base(base).join(reference) == expected
+
+
 def test_a_query_is_sent_in_the_documents_encoding_and_a_path_in_utf8():
     assert Base("http://a.test/", "cp1252").join("é?q=é") == "http://a.test/%C3%A9?q=%E9"
 
@@ -38,7 +51,7 @@ def test_the_standards_own_cases():
     cases = json.loads(data_file("url/urltestdata_http.json").read_text(encoding="utf-8"))
     assert len(cases) > 500
     for case in cases:
-        resolve = Base(case["base"]).join if case["base"] else normalised
+        resolve = Base(normalised(case["base"])).join if case["base"] else normalised
         assert resolve(case["input"]) == case.get("href"), case
 
 
