@@ -16,7 +16,9 @@ class Desk:
     def __init__(self, workers: int, max_bytes: int, featurise: Featurise | None) -> None:
         self._max_bytes = max_bytes
         self._featurise = featurise
-        self._workers = Workers() if workers else None
+        self._is_inline = not workers
+        self._workers = Workers()
+        self._spare_worker = asyncio.Lock()
         self._jobs: asyncio.Queue[_Job] = asyncio.Queue()
         self._clerk_count = max(1, workers)
         self._clerks = [asyncio.create_task(self._serve()) for _ in range(self._clerk_count)]
@@ -24,14 +26,18 @@ class Desk:
     async def read(self, exchange: Exchange) -> Reading:
         result: asyncio.Future[Reading] = asyncio.get_running_loop().create_future()
         self._jobs.put_nowait((exchange, result))
-        return await result
+        reading = await result
+        if self._is_inline and reading.outcome is Outcome.PARSE_ERROR:
+            # Only a process can be stopped in the middle of a parse.
+            async with self._spare_worker:
+                [reading] = await self._work_apart([exchange])
+        return reading
 
     async def close(self) -> None:
         for clerk in self._clerks:
             clerk.cancel()
         await asyncio.gather(*self._clerks, return_exceptions=True)
-        if self._workers:
-            await self._workers.close()
+        await self._workers.close()
 
     async def _serve(self) -> None:
         while True:
@@ -52,12 +58,14 @@ class Desk:
             await asyncio.sleep(0)
 
     async def _work(self, exchanges: list[Exchange]) -> list[Reading]:
-        arguments = exchanges, self._max_bytes, self._featurise
-        if self._workers is None:
-            return work_on(*arguments)
+        if self._is_inline:
+            return work_on(exchanges, self._max_bytes, self._featurise, wary=True)
+        return await self._work_apart(exchanges)
+
+    async def _work_apart(self, exchanges: list[Exchange]) -> list[Reading]:
         try:
-            return await self._workers.call(work_on, *arguments)
+            return await self._workers.call(work_on, exchanges, self._max_bytes, self._featurise)
         except WorkerLost as error:
             if len(exchanges) > 1:  # find the one page that is to blame
-                return [(await self._work([exchange]))[0] for exchange in exchanges]
+                return [(await self._work_apart([exchange]))[0] for exchange in exchanges]
             return [Reading(Outcome.PARSE_ERROR, str(error), records=archive(exchanges[0]))]

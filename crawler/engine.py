@@ -76,7 +76,7 @@ class _Engine:
         self._on_progress = on_progress
         self._visits = Visits(parts, fetcher)
         self._lessons = Lessons(parts, stop.is_set)
-        self._gauge = Gauge(parts)
+        self._gauge = Gauge(parts, self._visits)
         self._requests: set[asyncio.Task[None]] = set()
         self._bookkeeping: set[asyncio.Task[None]] = set()  # one at most
         self._wake = asyncio.Event()

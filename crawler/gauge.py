@@ -5,13 +5,15 @@ from collections import deque
 
 from hubwalk.core.records import Progress, State
 from hubwalk.crawler.parts import Parts
+from hubwalk.crawler.visits import Visits
 
 _RATE_WINDOW_S = 5.0
 
 
 class Gauge:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: Parts, visits: Visits) -> None:
         self._parts = parts
+        self._visits = visits
         self._started = time.monotonic()
         self._counts = deque([(self._started, parts.tally.pages)])
 
@@ -43,7 +45,7 @@ class Gauge:
             return "a free slot"
         if parts.budget.pages_spent:
             return "the last pages"
-        if parts.frontier.hosts_ready and parts.settings.chosen_strategy != "bfs":
+        if parts.frontier.hosts_ready and self._visits.window_is_full(now):
             return "the topic model to learn (slow start)"
         if not in_flight and (waiting := parts.frontier.first_waiting()):
             return f"the pause on {waiting[1]} ({max(0, waiting[0] - now):.1f} s)"

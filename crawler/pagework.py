@@ -13,7 +13,7 @@ from hubwalk.crawler.responses import (
     describe,
     redirect_target,
 )
-from hubwalk.parsing.page import parse_page
+from hubwalk.parsing.page import may_parse_slowly, parse_page
 from hubwalk.store.warc import Records, encode_exchange
 
 Featurise = Callable[[ParsedPage], Any]
@@ -37,10 +37,17 @@ class Reading:
 
 
 def work_on(
-    exchanges: Sequence[Exchange], max_bytes: int, featurise: Featurise | None
+    exchanges: Sequence[Exchange],
+    max_bytes: int,
+    featurise: Featurise | None,
+    *,
+    wary: bool = False,
 ) -> list[Reading]:
-    """Stage by stage, not page by page: a stage's code then stays in the processor's cache."""
-    pages = [_parse(exchange, max_bytes) for exchange in exchanges]
+    """Stage by stage, not page by page: a stage's code then stays in the processor's cache.
+
+    If `wary`, a page that could take seconds to parse is a PARSE_ERROR without being tried.
+    """
+    pages = [_parse(exchange, max_bytes, wary) for exchange in exchanges]
     readings = [_reading(page) if isinstance(page, ParsedPage) else page for page in pages]
     for page, reading in zip(pages, readings, strict=True):
         if featurise and isinstance(page, ParsedPage):
@@ -55,7 +62,7 @@ def archive(exchange: Exchange) -> Records | None:
     return encode_exchange(exchange) if exchange.request else None
 
 
-def _parse(exchange: Exchange, max_bytes: int) -> ParsedPage | Reading:
+def _parse(exchange: Exchange, max_bytes: int, wary: bool) -> ParsedPage | Reading:
     """The page, or what there is in its place."""
     if exchange.status in REDIRECT_STATUSES:  # its body does not matter, nor whether it arrived
         if target := redirect_target(exchange):
@@ -76,6 +83,8 @@ def _parse(exchange: Exchange, max_bytes: int) -> ParsedPage | Reading:
         return Reading(Outcome.TOO_LARGE, f"over {max_bytes:,} bytes")
     if media_type in _UNKNOWN_TYPES and body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] != b"<":
         return Reading(Outcome.NOT_HTML, "no Content-Type, and no markup")
+    if wary and may_parse_slowly(body):
+        return Reading(Outcome.PARSE_ERROR)
     return parse_page(body, exchange.url, content_type)
 
 

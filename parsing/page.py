@@ -1,5 +1,6 @@
 """An HTML document into its title, main text and links."""
 
+import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from hubwalk.core.records import Link, ParsedPage
@@ -10,6 +11,7 @@ from hubwalk.parsing.maintext import main_text
 
 MAX_ANCHOR_LENGTH = 300
 MAX_TITLE_LENGTH = 1_000
+_SAFE_OPEN_TAGS = 15_000  # left unclosed, they cost under a second
 # Relative links of a document without an address resolve against this, and so are not web links.
 _NOWHERE = "file:///"
 
@@ -21,6 +23,14 @@ def parse_page(body: bytes, url: str | None = None, content_type: str | None = N
     layout = lay_out(document)
     links, bad_links = _links(layout, _base(layout.base, url or _NOWHERE, encoding))
     return ParsedPage(_title(document), main_text(layout), layout.text, links, bad_links)
+
+
+def may_parse_slowly(body: bytes) -> bool:
+    """The parser's time grows with the square of the nesting, which only many tags can reach."""
+    tags = int(np.count_nonzero(np.frombuffer(body, np.uint8) == ord("<")))
+    if tags <= _SAFE_OPEN_TAGS:
+        return False
+    return tags > 3 * _SAFE_OPEN_TAGS or tags - 2 * body.count(b"</") > _SAFE_OPEN_TAGS
 
 
 def _title(document: LexborHTMLParser) -> str:

@@ -89,7 +89,7 @@ def hits(source: str, level: Level, top: int, self_loops: bool, format: str, by:
 def export(
     folder: str, file: str, what: "Content | None", level: Level | None, self_loops: bool
 ) -> None:
-    """Write a graph, the pages or the links as GEXF, CSV, JSON or JSON Lines.
+    """Write a graph, pages or links as GEXF, CSV or JSON.
 
     \b
     hosts.gexf   the host graph, with ranks    pages.gexf   the page graph

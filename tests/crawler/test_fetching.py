@@ -125,12 +125,13 @@ def test_a_worker_that_dies_or_hangs_is_replaced(monkeypatch):
     asyncio.run(use())
 
 
-def test_a_page_that_hangs_its_worker_costs_only_itself(monkeypatch):
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_page_that_hangs_the_parser_costs_only_itself(monkeypatch, workers):
     monkeypatch.setattr("hubwalk.crawler.workers.TIME_LIMIT_S", 3)
     nested = b"".join(b"<b id=%d>" % number for number in range(200_000))
 
     async def read_together():
-        desk = Desk(1, 10**7, None)
+        desk = Desk(workers, 10**7, None)
         pages = [
             Exchange(url="http://a.test/", started_at=0, status=200, body=b)
             for b in (PAGE, nested, PAGE)
