@@ -62,9 +62,7 @@ class Topic:
         weights = np.where(positive & (given == 0), _GUESSED_POSITIVE_WEIGHT, 1.0)
         pages = self._tfidf.matrix
         model = Svm(pages, labels, weights) if kind == "svm" else Knn(pages, labels, given < 0)
-        # A lone example cannot be judged without itself; the pages like it set the scale then.
-        judged = positive & (given == 0) if (given > 0).sum() == 1 else positive
-        typical = float(np.average(model.scores[judged], weights=weights[judged]))
+        typical = float(np.average(model.scores[positive], weights=weights[positive]))
         if typical > 1e-6:
             self._model, self._typical = model, typical
 
@@ -82,5 +80,5 @@ class Topic:
 def _typical_cosine(scores: Floats, given: NDArray[np.int8]) -> float:
     alike = scores[given > 0]
     if len(alike) == 1:  # it has no fellow to be like, so take the pages most like it
-        alike = np.sort(np.append(scores[given == 0], 0))[-5:]
+        alike = np.sort(np.append(scores[given == 0], 0))[-max(5, len(scores) // 4) :]
     return float(np.clip(alike.mean(), *_TYPICAL_COSINE))
