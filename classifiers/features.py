@@ -14,7 +14,7 @@ NO_WORD = BUCKETS  # pads a link's row of words
 NAME_WORDS = 8  # the first of its anchor, and the last of its URL
 CONTEXT_WORDS = 16  # the last before it, and the first after it
 _PAGE_CHARACTERS = 6_000  # about a thousand words; later ones add cost and drift
-_CONTEXT_CHARACTERS = 56
+_NAME_CHARACTERS = 48
 
 # Each link has four pieces of text, in this order. For each column of its row: the piece, whether
 # to count from the piece's end, and how many words to step from there.
@@ -39,11 +39,10 @@ class PageFeatures(NamedTuple):
 def featurise(page: ParsedPage) -> PageFeatures:
     # The title stands twice, to count double.
     pieces = [f"{page.title} {page.title} {page.text[:_PAGE_CHARACTERS]}"]
-    text, reach = page.full_text, _CONTEXT_CHARACTERS
-    for url, anchor, start, end in page.links:
-        tail = unquote(url[7:]) if "%" in url else url[7:]
-        before = text[start - reach if start > reach else 0 : start]
-        pieces += anchor[:reach], tail[-reach:], before, text[end : end + reach]
+    for link in page.links:
+        tail = unquote(link.url[7:]) if "%" in link.url else link.url[7:]
+        pieces += link.anchor[:_NAME_CHARACTERS], tail[-_NAME_CHARACTERS:]
+        pieces += page.surroundings(link)
     # All are tokenised in one call, and then told apart by where their words start.
     words = find_words(" ".join(pieces))
     piece_ends = np.fromiter(accumulate(map(len, pieces)), np.intp) + np.arange(len(pieces))

@@ -15,7 +15,7 @@ from hubwalk.core.records import Judgement, Revision
 # The topic is fitted on a uniform sample of the crawl, so that a fit's cost is bounded.
 SAMPLE_PAGES = 600
 # The crawl grows by this share between fits: little while each page is news, more after that.
-_EARLY_GROWTH, _LATE_GROWTH = 0.1, 0.4
+_EARLY_GROWTH, _LATE_GROWTH = 0.1, 0.5
 _LONGEST_REFIT_GAP = 2_000
 
 

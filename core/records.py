@@ -8,6 +8,8 @@ from typing import NamedTuple
 RELEVANT_FROM = 0.5
 # The depth of a URL that no followed link has led to: an example, and what only it links to.
 UNREACHED = 0xFFFF
+# The place of a link in a <nav> or <footer>, which has no text around it worth the name.
+IN_MENU = -1
 
 
 class Outcome(StrEnum):
@@ -95,15 +97,17 @@ class Link(NamedTuple):
 class ParsedPage:
     title: str
     text: str  # the main text, one block a line
-    full_text: str  # everything visible, menus included
+    full_text: str  # everything visible but menus
     links: list[Link]  # one for each distinct target, with its longest anchor
     bad_links: int = 0
 
-    def surroundings(self, link: Link, characters: int = 80) -> tuple[str, str]:
-        """The text just before and just after a link."""
-        before = self.full_text[max(0, link.start - characters) : link.start]
-        after = self.full_text[link.end : link.end + characters]
-        return " ".join(before.split()), " ".join(after.split())
+    def surroundings(self, link: Link, reach: int = 56) -> tuple[str, str]:
+        """So many characters just before a link, and just after it."""
+        _, _, start, end = link
+        if start == IN_MENU:
+            return "", ""
+        text = self.full_text
+        return text[start - reach if start > reach else 0 : start], text[end : end + reach]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

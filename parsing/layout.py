@@ -1,15 +1,18 @@
-"""One walk over a DOM, into its visible text, the boxes that hold it, and its links."""
+"""One walk over a DOM, into its text, the boxes that hold it, and its links."""
 
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_TEXT, _INLINE, _BOX, _CODE, _PARAGRAPH = range(5)
-_ANCHOR, _IMAGE, _BREAK, _EMBEDDED_LINK, _BASE, _INVISIBLE = range(5, 11)
+from hubwalk.core.records import IN_MENU
+
+_TEXT, _INLINE, _BOX, _MENU, _CODE, _PARAGRAPH = range(6)
+_ANCHOR, _IMAGE, _BREAK, _EMBEDDED_LINK, _BASE, _INVISIBLE = range(6, 12)
 _TAGS = {
     _BOX: "address article aside blockquote body button caption center details dialog dir div dl "
-    "fieldset figcaption figure footer form header hgroup label main menu nav noscript ol "
-    "section summary table td ul",
+    "fieldset figcaption figure form header hgroup label main menu noscript ol section summary "
+    "table td ul",
+    _MENU: "footer nav",
     # Like boxes, but so many and so seldom named that the rules do not look at them.
     _PARAGRAPH: "dd dt h1 h2 h3 h4 h5 h6 hr legend li p th tr",
     _CODE: "pre",
@@ -23,6 +26,8 @@ _TAGS = {
 }
 # Marks a line break that the page asked for; newlines in its source are only white space.
 LINE_BREAK = "\x1e"
+# A menu's links, and what shows that it needs the full walk: an unclosed one holds the article.
+_MENU_PARTS = "a[href], area, iframe, main, article, h1, a script, a style"
 _LINKED_PER_PLAIN = 1.5  # a block with more is mostly links
 
 
@@ -36,6 +41,11 @@ def _roles_by_tag_id() -> dict[int, int]:
 
 
 _ROLES = _roles_by_tag_id()
+_ANCHOR_ID = next(tag_id for tag_id, role in _ROLES.items() if role == _ANCHOR)
+
+
+# A link: reference, start, end, and a label for want of text there (an image's alt, its title).
+_Found = tuple[str, int, int, str | None]
 
 
 @dataclass(slots=True)
@@ -48,17 +58,16 @@ class Layout:
     blocks: list[tuple[int, int, int]]
     # The elements that hold blocks, each after those inside it: (element, first block, end block).
     boxes: list[tuple[LexborNode, int, int]]
-    # (reference, start, end, a label for want of text: an image's alt, or the title).
-    links: list[tuple[str, int, int, str | None]]
+    links: list[_Found]
     base: str | None  # the first <base href>
 
 
-def lay_out(document: LexborHTMLParser) -> Layout:
+def lay_out(document: LexborHTMLParser, *, trusts_menus: bool = True) -> Layout:
     """This loop sees every node of every page, which is why it is flat and calls no helpers."""
     pieces: list[str] = []
     blocks: list[tuple[int, int, int]] = []
     boxes: list[tuple[LexborNode, int, int]] = []
-    links: list[tuple[str, int, int, str | None]] = []
+    links: list[_Found] = []
     bases = document.head.css("base[href]") if document.head else []
     # Each with its role, and the block count or the offset at which it opened.
     open_nodes: list[tuple[LexborNode, int, int]] = []
@@ -88,9 +97,8 @@ def lay_out(document: LexborHTMLParser) -> Layout:
                 node = node.next
                 continue
             if role == _INLINE:
-                if (child := node.first_child) is not None:
-                    open_nodes.append((node, role, 0))
-                node = child or node.next
+                open_nodes.append((node, role, 0))
+                node = node.first_child
                 continue
             if role > _PARAGRAPH:
                 if role == _ANCHOR:
@@ -115,6 +123,13 @@ def lay_out(document: LexborHTMLParser) -> Layout:
                     bases.append(node)
                 node = node.next
                 continue
+            if role == _MENU and trusts_menus and not open_links:
+                # One failure ends the trust, or nested menus would be searched over and over.
+                trusts_menus = _add_menu_links(node, links)
+                if trusts_menus:
+                    open_nodes.append((node, role, block_count))
+                    node = None
+                    continue
             is_opening = True
         elif open_nodes:
             node, role, opened_at = open_nodes.pop()
@@ -148,6 +163,21 @@ def lay_out(document: LexborHTMLParser) -> Layout:
             if block_count > opened_at and role != _PARAGRAPH:
                 boxes.append((node, opened_at, block_count))
             node = node.next
+
+
+def _add_menu_links(menu: LexborNode, links: list[_Found]) -> bool:
+    """Menus hold a quarter of all nodes and no main text, so only their links are picked out."""
+    found = menu.css(_MENU_PARTS)
+    if any(node.tag_id != _ANCHOR_ID for node in found):
+        return False
+    for node in found:
+        label: str | None = node.text(separator=" ").strip()
+        if not label:
+            image = node.css_first("img[alt]")
+            label = (image and image.attrs["alt"]) or node.attributes.get("title")
+        if (reference := node.attrs["href"]) is not None:
+            links.append((reference, IN_MENU, IN_MENU, label))
+    return True
 
 
 def collapsed(text: str) -> str:

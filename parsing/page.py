@@ -11,6 +11,7 @@ from hubwalk.parsing.maintext import main_text
 
 MAX_ANCHOR_LENGTH = 300
 MAX_TITLE_LENGTH = 1_000
+_FEW_CHARACTERS = 300
 _SAFE_OPEN_TAGS = 15_000  # left unclosed, they cost under a second
 # Relative links of a document without an address resolve against this, and so are not web links.
 _NOWHERE = "file:///"
@@ -21,6 +22,8 @@ def parse_page(body: bytes, url: str | None = None, content_type: str | None = N
     encoding, html = for_parser(body, content_type, url)
     document = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     layout = lay_out(document)
+    if len(layout.text) < _FEW_CHARACTERS:  # the page may lie in its menu
+        layout = lay_out(document, trusts_menus=False)
     links, bad_links = _links(layout, _base(layout.base, url or _NOWHERE, encoding))
     return ParsedPage(_title(document), main_text(layout), layout.text, links, bad_links)
 

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from hubwalk.core.records import IN_MENU
 from hubwalk.parsing.page import parse_page
 
 URL = "http://a.test/dir/page"
@@ -53,7 +54,26 @@ def test_a_malformed_link_is_counted_and_its_neighbours_kept():
 
 def test_surrounding_text():
     page = parse_page(b'<p>We saw\n a <a href="x">grey heron</a> by the weir.</p>', URL)
-    assert page.surroundings(page.links[0]) == ("We saw a", "by the weir.")
+    before, after = page.surroundings(page.links[0])
+    assert (before.split(), after.split()) == (["We", "saw", "a"], ["by", "the", "weir."])
+
+
+def test_links_in_menus():
+    html = (
+        '<nav><ul><li><a href="1"><div>One</div><div>Two</div></a><a href="2"><img alt="Logo"></a>'
+        '<a href="3" title="Feed"></a></nav><footer><a href="4"><style>x{}</style>Four</a></footer>'
+        + PROSE
+        * 5
+    )
+    assert [anchor for _, anchor in links(html)] == ["One Two", "Logo", "Feed", "Four"]
+    assert (
+        text('<nav><li><a href="1">Herons</a><li><a href="2">Egrets</a></nav>') == "Herons\nEgrets"
+    )
+
+
+def test_an_unclosed_menu_does_not_swallow_the_article():
+    assert text(f'<nav><a href="/">Home</a><div><h1>Herons</h1><p>{PROSE}') == f"Herons\n{PROSE}"
+    assert text(f'<nav><a href="/">Home</a><div><p>{PROSE}') == PROSE
 
 
 @pytest.mark.parametrize(
@@ -117,5 +137,5 @@ def test_any_soup_parses_and_anchors_lie_where_they_say():
     for _ in range(300):
         html = " ".join(chance.choice(parts.split("|")).format(n) for n in range(40))
         page = parse_page(html.encode() + b"\xff", URL, "text/html;charset=utf-8")
-        for link in page.links:
+        for link in (link for link in page.links if link.start != IN_MENU):
             assert link.anchor == " ".join(page.full_text[link.start : link.end].split())
