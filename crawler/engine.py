@@ -20,6 +20,7 @@ from hubwalk.crawler.ledger import Way
 from hubwalk.crawler.lessons import Lessons
 from hubwalk.crawler.parts import Parts, assemble
 from hubwalk.crawler.politeness import LONGEST_ERRAND_WAIT_S
+from hubwalk.crawler.responses import may_pass
 from hubwalk.crawler.scope import start_urls
 from hubwalk.crawler.steering import Steering
 from hubwalk.crawler.visits import Visits
@@ -145,15 +146,21 @@ class _Engine:
         parts.ledger.put_on_shelf(await parts.history.shelved_hosts())
         await lessons.score_unscored()
 
-        way = Way(None, 0, NAMED_BY_USER)
-        parts.ledger.offer_urls(start_urls(parts.settings), START_PRIORITY, way)
-        examples = lessons.example_ids()
-        retries = [url_id for url_id in parts.ledger.having(State.RETRY) if url_id not in examples]
-        for row in await parts.history.urls(retries):
-            parts.ledger.retry(row)
+        await self._queue_starts_and_retries()
         self._doing = None
         await self._keep_books()
         return None
+
+    async def _queue_starts_and_retries(self) -> None:
+        parts, ledger = self._parts, self._parts.ledger
+        way = Way(None, 0, NAMED_BY_USER)
+        starts = ledger.offer_urls(start_urls(parts.settings), START_PRIORITY, way)
+        retries = set(ledger.having(State.RETRY))
+        if not parts.budget.pages_spent:  # a start URL that was down last time may be back
+            captures = await parts.history.captures_of(starts)
+            retries |= {past.url_id for past in captures if may_pass(past.outcome, past.status)}
+        for row in await parts.history.urls(sorted(retries - self._lessons.example_ids())):
+            ledger.retry(row)
 
     async def _drive(self, has_waited_enough: Callable[[], bool] = bool) -> StopReason | None:
         """None only if `has_waited_enough`, which is asked when nothing is in flight."""

@@ -148,6 +148,13 @@ def test_cancelling_acrawl_stops_in_good_order(web, folder):
     assert (status.stop_reason, status.pages) == ("interrupted", len(pages_asked(web)))
 
 
+def test_a_start_url_that_was_down_is_tried_again(site, folder):
+    url = site.respond("a.test/", status=503)
+    assert outcomes(crawl(folder, url)) == {"a.test/": "http_error"}
+    site.page("a.test/")
+    assert outcomes(crawl(folder)) == {"a.test/": "ok"}
+
+
 def test_depths_survive_resumes(site, folder):
     for number in range(6):
         site.page(f"a.test/{number}", f"/{number + 1}")
