@@ -35,7 +35,7 @@ class Base:
 
     def __init__(self, url: str, encoding: str = "utf-8") -> None:
         self._url = url
-        self._origin = origin_of(url) if url.startswith(_WEB_SCHEMES) else None
+        self._origin = origin_of(url) if url.startswith(_WEB_SCHEMES) and "/" in url[8:] else None
         self._query_encoding = None if encoding.startswith("utf") else encoding
 
     def join(self, reference: str) -> str | None:

@@ -20,6 +20,7 @@ from hubwalk.crawler.ledger import Way
 from hubwalk.crawler.lessons import Lessons
 from hubwalk.crawler.parts import Parts, assemble
 from hubwalk.crawler.politeness import LONGEST_ERRAND_WAIT_S
+from hubwalk.crawler.refill import HOSTS_PER_REFILL, refill, refill_bar
 from hubwalk.crawler.responses import may_pass
 from hubwalk.crawler.scope import start_urls
 from hubwalk.crawler.steering import Steering
@@ -33,7 +34,6 @@ _GRACE_S = 0.6  # on a stop, for requests in flight
 _MAX_UNCOMMITTED_PAGES = 2_000
 _LEASES_PER_TURN = 2_000  # skipping URLs needs no request, and must not starve the event loop
 _PATIENCE_WITH_EXAMPLES_S = 10  # then the crawl begins, and learns the others as they come
-_HOSTS_PER_REFILL = 500
 
 
 async def run_crawl(
@@ -105,6 +105,8 @@ class _Engine:
                     (key, queued[key].priority) for key in sorted(queued)
                 ]
             await self._commit(reason)
+            if reason is not StopReason.INTERRUPTED:
+                await self._lessons.report_missing()
             return reason
         finally:
             watcher.cancel()
@@ -196,7 +198,7 @@ class _Engine:
         if len(parts.ledger.batch.captures) > _MAX_UNCOMMITTED_PAGES:
             return
         for _ in range(_LEASES_PER_TURN):
-            if len(self._requests) >= parts.settings.concurrency:
+            if not self._has_free_slot():
                 return
             no_new_pages = parts.budget.pages_spent or self._visits.window_is_full(now)
             visit = parts.frontier.lease(now, errands_only=no_new_pages)
@@ -242,48 +244,30 @@ class _Engine:
         if self._failure:
             raise self._failure
 
-    def _refill_above(self) -> float:
-        """The priority that a shelved URL must beat to be read back now."""
-        parts = self._parts
-        frontier = parts.frontier
-        if self._doing or parts.budget.pages_spent:
-            return math.inf
-        if not frontier.hosts_ready and len(self._requests) < parts.settings.concurrency:
-            return -math.inf
-        return parts.ledger.shed_below
+    def _has_free_slot(self) -> bool:
+        return len(self._requests) < self._parts.settings.concurrency
 
     def _is_starved(self) -> bool:
-        ledger = self._parts.ledger
-        if self._doing or self._parts.frontier.hosts_ready:
+        parts = self._parts
+        if self._doing or parts.frontier.hosts_ready:
             return False
-        return (bool(ledger.reopened) and not self._requests) or ledger.shelf.has_due(
-            self._refill_above()
-        )
+        if parts.ledger.reopened and not self._requests:
+            return True
+        return parts.ledger.shelf.has_due(refill_bar(parts, self._has_free_slot()))
 
     async def _keep_books(self) -> None:
         """Commit, then do what needs the catalogue to be up to date."""
-        ledger = self._parts.ledger
         if self._doing:
             await self._commit()
             return
+        ledger = self._parts.ledger
         reopened, ledger.reopened = sorted(ledger.reopened), set()
-        above = self._refill_above()
-        due = ledger.shelf.take_due(_HOSTS_PER_REFILL, above)
+        bar = refill_bar(self._parts, self._has_free_slot())
+        due = ledger.shelf.take_due(HOSTS_PER_REFILL, bar)
         await self._commit()
         if reopened:
             await self._lessons.reopen(reopened)
-        await self._refill(due, above)
-
-    async def _refill(self, hosts: list[str], above: float) -> None:
-        ledger, frontier = self._parts.ledger, self._parts.frontier
-        share = frontier.capacity // 4 // max(1, len(hosts) + len(ledger.shelf))
-        count = min(max(share, 5), 2_000)
-        shelves = await asyncio.gather(
-            *(self._parts.history.shelved(ledger.host_ids[host], count + 1) for host in hosts)
-        )
-        for host, rows in zip(hosts, shelves, strict=True):
-            taken = max(1, sum(row.priority > above for row in rows[:count]))
-            ledger.unshelve(host, rows[:taken], rows[taken].priority if rows[taken:] else None)
+        await refill(self._parts, due, bar)
 
     async def _commit(self, reason: StopReason | None = None) -> None:
         for request in self._requests:  # its callback may not have run yet

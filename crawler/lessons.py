@@ -23,6 +23,7 @@ from hubwalk.store.history import PastCapture
 
 REPLAYED_PAGES = 600
 _UNDER_WAY = (State.QUEUED, State.RETRY)
+_LEFT_OUT = "The example %s is left out: %s."
 log = logging.getLogger("hubwalk")
 
 
@@ -69,8 +70,7 @@ class Lessons:
     def has_example(self) -> bool:
         """Whether one on the topic had loaded by the last `queue_examples`."""
         return any(
-            example.relevant
-            and (not example.url or (example.capture and example.capture.outcome == Outcome.OK))
+            example.relevant and (not example.url or (example.capture and example.capture.has_text))
             for example in self._examples
         )
 
@@ -110,7 +110,7 @@ class Lessons:
                 "Check the URLs, or save the pages and give the files as examples."
             )
         for example, reason in failures:
-            log.warning("Going on without the example %s: %s.", example.name, reason)
+            log.warning(_LEFT_OUT, example.name, reason)
         for example, exchange, reading in taught:
             if example.capture and exchange:
                 relevance = float(example.relevant)
@@ -119,6 +119,14 @@ class Lessons:
                     parts.recorder.follow_links(
                         example.url_id, example.capture.id, exchange, reading, relevance
                     )
+
+    async def report_missing(self) -> None:
+        """At the end of a run: the examples that it did not wait for, and that never came."""
+        for example in self._examples:
+            if example.url_id in self._parts.recorder.late_examples:
+                captures = await self._parts.history.captures_of([example.url_id])
+                example.capture = captures[0] if captures else None
+                log.warning(_LEFT_OUT, example.name, await self._failure(example, None))
 
     async def _read_example(self, example: _Example) -> tuple[Exchange | None, Reading | None]:
         if example.url is None:

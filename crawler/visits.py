@@ -79,10 +79,10 @@ class Visits:
             self._parts.ledger.record(visit, reason)
 
     def _put_back(self, visit: Visit) -> None:
-        """A page keeps its place in the budget, unless its host asks for a long wait."""
+        """A page keeps its place in the budget unless its host is slow; an example always does."""
         parts = self._parts
         is_slow = parts.politeness.pause_s(visit.host) > max(parts.settings.delay, _PATIENCE_S)
-        if is_slow and self._is_first_request(visit):
+        if is_slow and self._is_first_request(visit) and visit.priority < EXAMPLE_PRIORITY:
             self._refund(visit)
             parts.frontier.add(visit)
         else:

@@ -69,9 +69,8 @@ async def acrawl(
     chosen, given = earlier.settings if earlier else Settings(), Settings()
     for layer in layers:
         given = given.updated(layer)
-    if earlier and start_urls(given) and not any(earlier.pages(outcome="ok")):
-        # Nothing came of the earlier ones, so these correct them and do not add to them.
-        chosen = dataclasses.replace(chosen, seeds=(), examples=(), counter_examples=())
+    if earlier and not any(earlier.pages(outcome="ok")):
+        chosen = _without_corrected(chosen, given)
     for layer in layers:
         chosen = chosen.updated(layer)
     chosen = _with_latest_labels(chosen, given)
@@ -79,6 +78,16 @@ async def acrawl(
     _check(chosen)
     await run_crawl(path, chosen, example_files, _steering(chosen), on_progress)
     return Snapshot(path)
+
+
+def _without_corrected(earlier: Settings, given: Settings) -> Settings:
+    """Nothing came of the earlier URLs, so those given now take their place."""
+    files = tuple(name for name in earlier.examples if not is_url(name))
+    return dataclasses.replace(
+        earlier,
+        seeds=() if given.seeds else earlier.seeds,
+        examples=files if given.examples else earlier.examples,
+    )
 
 
 def _with_latest_labels(chosen: Settings, given: Settings) -> Settings:

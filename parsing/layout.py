@@ -123,7 +123,8 @@ def lay_out(document: LexborHTMLParser, *, trusts_menus: bool = True) -> Layout:
                     bases.append(node)
                 node = node.next
                 continue
-            if role == _MENU and trusts_menus and not open_links:
+            # One that nothing follows may be unclosed, and hold the rest of the page.
+            if role == _MENU and trusts_menus and not open_links and node.next is not None:
                 # One failure ends the trust, or nested menus would be searched over and over.
                 trusts_menus = _add_menu_links(node, links)
                 if trusts_menus:

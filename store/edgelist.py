@@ -23,8 +23,7 @@ _HEADINGS = (
     ("target", "dst", "destination", "dest", "to"),
     ("weight", "count", "link", "frequency", "freq", "strength", "value", "n", "w"),
 )
-# Words that may stand beside those, as in FromNodeId.
-_FILLERS = {"url", "id", "node", "page", "host", "site", "domain", "name", "edge", "total"}
+_KINDS = {"url", "id", "node", "page"}  # one end may have these and the other not
 _SAMPLE_LINES = 200
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
@@ -43,8 +42,10 @@ def edge_list_graph(path: Path, level: Level, *, self_loops: bool) -> Graph:
     grouping = None if level == "page" else host_grouping(level)
     lines = read_lines(path, _WANTED)
     first_lines = list(islice(lines, _SAMPLE_LINES))
-    lines = _without_hashes(path, chain(first_lines, lines))
-    rows = split_rows(path, lines, _delimiter(path, first_lines))
+    delimiter = _delimiter(path, [line for line in first_lines if line[1][0] != "#"])
+    rows = split_rows(
+        path, _without_comments(path, chain(first_lines, lines), delimiter), delimiter
+    )
     sample = list(islice(rows, _SAMPLE_LINES))
     columns, first = _named_layout(path, sample) or _plain_layout(path, sample)
     numbers: dict[str, int] = {}
@@ -61,14 +62,15 @@ def edge_list_graph(path: Path, level: Level, *, self_loops: bool) -> Graph:
     return graph.grouped(groups, self_loops=self_loops)
 
 
-def _without_hashes(path: Path, lines: Iterable[Line]) -> Iterator[Line]:
+def _without_comments(path: Path, lines: Iterable[Line], delimiter: str | None) -> Iterator[Line]:
     for line in lines:
-        if line[1][0] == "#":
+        if line[1][0] != "#":
+            yield line
+        elif 2 <= len(cells := line[1].split(delimiter)) <= 3 and None in _headed(cells)[:2]:
             raise InputError(
                 f"{path}, line {line[0]}: this could be a comment or a name. "
                 "Put a space after the #, or the name in quotes."
             )
-        yield line
 
 
 def _delimiter(path: Path, lines: list[Line]) -> str | None:
@@ -92,19 +94,30 @@ def _delimiter(path: Path, lines: list[Line]) -> str | None:
 
 def _headed(cells: list[str]) -> list[int | None]:
     """The columns that these cells name as source, target and weight."""
-    words = [{word.removesuffix("s") for word in header_words(cell)} for cell in cells]
-    return [
-        min(
-            (
-                (len(name), rank, at)
-                for at, name in enumerate(words)
-                for rank, heading in enumerate(headings)
-                if name - _FILLERS == {heading} and not re.search(r"[\d/]", cells[at])
-            ),
-            default=(0, 0, None),
-        )[2]
-        for headings in _HEADINGS
+    words = [
+        set() if looks_like_url(cell) else {word.removesuffix("s") for word in header_words(cell)}
+        for cell in cells
     ]
+    sources, targets, weights = (
+        [
+            (rank, len(name), at, name - {heading})
+            for rank, heading in enumerate(headings)
+            for at, name in enumerate(words)
+            if heading in name
+        ]
+        for headings in _HEADINGS
+    )
+    # The two ends are named alike, as FromNodeId and ToNodeId are, and "Open source" and "How to"
+    # are not. The plainest names win.
+    ends = [
+        (size, source, target)
+        for _, size, source, rest in sources
+        for _, _, target, other_rest in targets
+        if source != target and rest - _KINDS == other_rest - _KINDS
+    ]
+    pure = [found[:3] for found in weights if found[3] <= {*_HEADINGS[2], "edge", "total"}]
+    source, target = min(ends)[1:] if ends else (None, None)
+    return [source, target, min(pure)[2] if pure else None]
 
 
 def _named_layout(path: Path, sample: list[Row]) -> tuple[_Columns, int] | None:
@@ -121,13 +134,9 @@ def _named_layout(path: Path, sample: list[Row]) -> tuple[_Columns, int] | None:
                     cells[others[0]],
                 )
             return _Columns(source, target, weight, len(cells)), at + 1
-        if (
-            weight is not None
-            and cells[weight].lower() == "weight"
-            and (source, target) != (None, None)
-        ):
-            missing = "source" if source is None else "target"
-            raise InputError(f"{path}, line {number}: the header names no {missing}. Add one.")
+        for named, missing in ("source", "target"), ("target", "source"):
+            if {named, "weight"} <= set(map(str.lower, cells)):
+                raise InputError(f"{path}, line {number}: the header names no {missing}. Add one.")
     return None
 
 

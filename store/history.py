@@ -39,12 +39,14 @@ class PastCapture(NamedTuple):
     relevance: float | None
     warc_id: int
     warc_offset: int
+    has_text: bool
 
 
 _PAST_CAPTURES = """
-SELECT c.id, url_id, outcome, detail, status, redirect_to, url, relevance, warc_id, warc_offset
+SELECT c.id, url_id, outcome, detail, status, redirect_to, url, relevance, warc_id, warc_offset,
+    EXISTS (SELECT 1 FROM contents WHERE contents.capture_id = c.id AND title || text != '')
 FROM latest_captures AS c
-LEFT JOIN scores ON capture_id = c.id LEFT JOIN urls ON urls.id = redirect_to
+LEFT JOIN scores ON scores.capture_id = c.id LEFT JOIN urls ON urls.id = redirect_to
 """
 
 

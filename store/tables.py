@@ -23,8 +23,7 @@ _DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
     ".xz": lzma.decompress,
     ".bz2": bz2.decompress,
 }
-_COMMENT = re.compile(r'[ \t]*(?:"?#(?:[#\s]|$)|\s*$)')
-_PREAMBLE = re.compile(r"[ \t]*(?:\"?#(?:[#\s]|$)|#|sep=|\s*$)")
+_SKIPPED = re.compile(r'[ \t]*(?:"?#(?:[#\s]|$)|sep=.\s*$|\s*$)')
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t\n]|$)')
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
 
@@ -46,24 +45,14 @@ def read_page_file(path: Path, wanted: str) -> bytes:
 
 
 def read_lines(path: Path, wanted: str) -> Iterator[Line]:
-    """The lines that are neither blank nor comments.
-
-    Once data has begun, only `# ` makes a comment: `#birds` could be a name.
-    """
+    """The lines that are neither blank nor sure to be comments: `#birds` could be a name."""
     _, text = decode(read_file(path, wanted))
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Give {wanted}; save a spreadsheet as CSV.")
     if re.match(r'\s*(?:<\?xml|<!doctype|<html|\[\s*\{|\{\s*")', text, re.IGNORECASE):
         raise InputError(f"{path} is XML, HTML or JSON, not a list or a table. Give {wanted}.")
-    return _lines(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"))
-
-
-def _lines(file: Iterable[str]) -> Iterator[Line]:
-    skipped = _PREAMBLE
-    for number, line in enumerate(file, 1):
-        if not skipped.match(line):
-            skipped = _COMMENT
-            yield number, line
+    lines = enumerate(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"), 1)
+    return (line for line in lines if not _SKIPPED.match(line[1]))
 
 
 def split_rows(path: Path, lines: Iterable[Line], delimiter: str | None) -> Iterator[Row]:

@@ -67,15 +67,26 @@ def _rows(path: Path) -> list[Row]:
         for delimiter in DELIMITERS
     }
     delimiter, split = max(splits.items(), key=lambda item: len(item[1]))
-    is_table = (path.suffix.lower() == ".csv" and 2 * len(split) > len(lines)) or any(
-        number in split and not _is_one_url(line) for number, line in lines
-    )
+    is_table = any(number in split and _has_columns(line, delimiter) for number, line in lines)
+    if not is_table and path.suffix.lower() == ".csv" and 2 * len(split) > len(lines):
+        if len(split) < len(lines):
+            raise InputError(
+                f"{path}, line {min(split)}: the {delimiter} could end the URL or be part of it. "
+                "Add a header with a url column, or save a plain list as .txt."
+            )
+        is_table = True
     return list(split_rows(path, lines, delimiter if is_table else "\t"))
 
 
-def _is_one_url(line: str) -> bool:
+def _has_columns(line: str, delimiter: str) -> bool:
+    """Whether it is a header, or holds a URL and more. A title with a comma is neither."""
     text = _REMARK.sub("", line).strip()
-    return bool(_ONE_URL.fullmatch(text)) and looks_like_url(text)
+    cells = [cell.strip('" ') for cell in text.split(delimiter)]
+    if not any(map(_is_url_like, cells)):
+        return any(header_words(cell) <= names for cell in cells if cell for names in _COLUMN_NAMES)
+    if delimiter in text.rstrip(delimiter):  # a last one then tells nothing: ?ids=1,2,
+        text = text.rstrip(delimiter)
+    return not (_ONE_URL.fullmatch(text) and looks_like_url(text))
 
 
 def _url_column(path: Path, rows: list[Row], first: int) -> tuple[int, int]:

@@ -56,7 +56,7 @@ def test_an_example_is_followed_through_redirects_and_a_dead_one_is_reported(sit
     snapshot = crawl(folder, examples=[moved, dead])
     assert [short(page.url) for page in snapshot.pages(relevant=True)] == ["b.test/herons"]
     assert "b.test/1" in site.requested
-    assert f"{dead}: the server answered with an error status, HTTP 404" in caplog.text
+    assert f"{dead} is left out: the server answered with an error status, HTTP 404" in caplog.text
 
 
 def test_examples_count_toward_the_budget(web, folder):
@@ -78,6 +78,22 @@ def test_a_corrected_command_replaces_examples_that_gave_nothing(site, folder):
         crawl(folder, examples=site.url("a.test/typo"))
     url = site.page("a.test/", text=HERONS)
     assert crawl(folder, examples=url).settings.examples == (url,)
+
+
+def test_a_corrected_start_url_keeps_the_topic(site, folder, tmp_path):
+    (tmp_path / "saved.html").write_text(HERONS)
+    crawl(folder, site.url("a.test/typo"), examples=tmp_path / "saved.html")
+    settings = crawl(folder, site.page("a.test/")).settings
+    assert (settings.seeds, settings.chosen_strategy) == ((site.url("a.test/"),), "focused")
+
+
+def test_slow_examples_are_waited_for_if_need_be_and_reported(site, folder, monkeypatch, caplog):
+    monkeypatch.setattr("hubwalk.crawler.engine._PATIENCE_WITH_EXAMPLES_S", 0.2)
+    site.robots("slow.test", "User-agent: *\nCrawl-delay: 1")
+    empty, gone = site.respond("a.test/", "<script>x()</script>"), site.url("slow.test/gone")
+    crawl(folder, examples=[empty, site.page("slow.test/", text=HERONS), gone])
+    assert f"{empty} is left out: it has no text" in caplog.text
+    assert f"{gone} is left out: the server answered with an error status" in caplog.text
 
 
 def test_a_slow_example_is_learned_when_it_comes(site, folder, monkeypatch):

@@ -74,6 +74,7 @@ def test_links_in_menus():
 def test_an_unclosed_menu_does_not_swallow_the_article():
     assert text(f'<nav><a href="/">Home</a><div><h1>Herons</h1><p>{PROSE}') == f"Herons\n{PROSE}"
     assert text(f'<nav><a href="/">Home</a><div><p>{PROSE}') == PROSE
+    assert PROSE * 9 in text(f'<p>{"We use cookies. " * 25}<nav><a href="/">Home</a><p>{PROSE * 9}')
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,8 @@ def saved(tmp_path, name, content):
         ("a.csv", 'a.test,1\n"b.test/x,y;z",2\nc.test/é,3'),
         ("a.csv", 'https://a.test/,A\n"b.test/x,y;z",B\nc.test/é'),
         ("a.csv", 'name,url\n#1 Birds,a.test\n#old,x.test\nB,"b.test/x,y;z" \nC,c.test/é'),
+        ("a.txt", "Birds, spring list\na.test\nb.test/x,y;z\nc.test/é"),
+        ("a.csv", '#1,a.test\n#2,"b.test/x,y;z"\n3,c.test/é'),
         ("a.tsv", "A\ta.test\nB\tb.test/x,y;z\nC\tc.test/é"),
         ("a.txt.gz", gzip.compress("a.test\nb.test/x,y;z\nc.test/é".encode())),
     ],
@@ -55,6 +57,16 @@ def test_bad_url_lists(tmp_path, content, message):
         read_urls(saved(tmp_path, "seeds.txt", content))
 
 
+def test_commas_in_a_plain_list_stay(tmp_path):
+    urls = ["https://a.test/Paris,_Texas", "https://b.test/?ids=1,2,"]
+    assert read_urls(saved(tmp_path, "a.txt", "\n".join(urls))) == urls
+
+
+def test_a_csv_in_which_only_most_rows_have_a_comma_is_ambiguous(tmp_path):
+    with pytest.raises(InputError, match="could end the URL"):
+        read_urls(saved(tmp_path, "a.csv", "a.test/Paris,_Texas\na.test/Rome,_Ohio\nb.test/"))
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -64,6 +76,8 @@ def test_bad_url_lists(tmp_path, content, message):
         "\ufeffLinks of my study;;\nSource;Target;Weight\na;b;2,5\n;;\nb;c;1\n",
         'Id,Weight,To,From,Label\n1,2.5,b,a,"x, y"\n2,1,c,b,z\n',
         "source_title,Sources,target_title,Targets,value,weights\nx,a,y,b,9,2.5\nx,b,y,c,9,1\n",
+        "#Mine\n#source,target\ntarget_label,source_label,link_id,edge_weight\nb,a,7,2.5\nc,b,8,1",
+        "from_user,to_user,value,link_count\na,b,9,2.5\nb,c,9,1\n",
         "citing,cited,n\na,b,2.5\nb,c,1\n",
         "a,b,2\nb,c,1\na,b,0.5\nc,c,4\n",
     ],
@@ -104,6 +118,7 @@ def test_urls_in_an_edge_list_can_be_grouped(tmp_path):
         ("a,b,c,d\n", "4 columns"),
         ("source,target\nhttp://a.test/x,y,http://b.test/\n", "line 2: more than 2 columns"),
         ("source,target\n#a,#b\n", "line 2: this could be a comment"),
+        ("#a,b\nb,c\n", "line 1: this could be a comment"),
         ("target,weight\na,1\n", "no source"),
         ('a\tb\nb\t"Weird Al\nc\td\n', "line 2: a cell opens a quote"),
         ('[{"source": "a", "target": "b"}]', "JSON"),
