@@ -33,6 +33,11 @@ def zone_of(address: str) -> Zone:
     return Zone.PUBLIC if ip.is_global and not is_site_local else Zone.PRIVATE
 
 
+def granted_by(address: str | None) -> int:
+    """The zones that a response from this address may lead into."""
+    return int(zone_of(address) if address else Zone.PUBLIC)
+
+
 def permitted(addresses: Sequence[str], zones: int) -> list[str]:
     """Those of a host's addresses that may be used: all from one zone, the most public."""
     allowed = [address for address in addresses if not zone_of(address) & ~zones]

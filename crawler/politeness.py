@@ -9,7 +9,7 @@ from hubwalk.core.records import Exchange, State
 from hubwalk.core.sites import SiteSet
 from hubwalk.core.urls import host_of, origin_of
 from hubwalk.crawler import robots
-from hubwalk.crawler.addresses import Zone, zone_of
+from hubwalk.crawler.addresses import granted_by
 from hubwalk.crawler.frontier import Frontier, Visit
 from hubwalk.crawler.responses import (
     REDIRECT_STATUSES,
@@ -42,9 +42,8 @@ class Politeness:
         self._quiet_since = quiet_since
         self._files = robots.RobotsCache()
         self._crawl_delays: dict[str, float] = {}  # by host; the longest of its origins'
-        self._not_before: dict[
-            str, float
-        ] = {}  # by host; pauses that the frontier knows nothing of
+        # By host; pauses that the frontier knows nothing of.
+        self._not_before: dict[str, float] = {}
         self._waiting: dict[str, list[Visit]] = {}  # by origin; pages that need its robots.txt
 
     def pause_s(self, host: str) -> float:
@@ -94,12 +93,11 @@ class Politeness:
         target = redirect_target(exchange) if exchange.status in REDIRECT_STATUSES else None
         if target and visit.hops < robots.MAX_REDIRECTS:
             if host_of(target) not in self._blocked:
-                zones = zone_of(exchange.address) if exchange.address else Zone.PUBLIC
                 self._frontier.add_errand(
                     RobotsVisit(
                         *(-1, target, host_of(target), 0),
                         origin=visit.origin,
-                        zones=zones,
+                        zones=granted_by(exchange.address),
                         hops=visit.hops + 1,
                     )
                 )

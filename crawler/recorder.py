@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hubwalk.core.records import RELEVANT_FROM, UNREACHED, Exchange, Outcome, Revision, State
-from hubwalk.crawler.addresses import Zone, zone_of
+from hubwalk.crawler.addresses import granted_by
 from hubwalk.crawler.frontier import EXAMPLE_PRIORITY, Frontier, Visit
 from hubwalk.crawler.ledger import Ledger, Way
 from hubwalk.crawler.pagework import Reading
@@ -120,7 +120,7 @@ class Recorder:
         chain: tuple[int, ...] = (),
     ) -> int:
         """A redirect's target takes its place: the same depth and the same priority."""
-        way = Way(url_id, self._ledger.depths[url_id], _zone(exchange), chain)
+        way = Way(url_id, self._ledger.depths[url_id], granted_by(exchange.address), chain)
         return self._ledger.offer_urls(reading.urls, priority, way)[0]
 
     def follow_links(
@@ -146,7 +146,7 @@ class Recorder:
             )
             self.score(capture_id, relevance)
             depth = min(depth + 1, UNREACHED - 1)
-        way = Way(url_id, depth, _zone(exchange))
+        way = Way(url_id, depth, granted_by(exchange.address))
         ledger.offer(ids, reading.urls, reading.fingerprints, priorities, way)
         return ids
 
@@ -166,7 +166,3 @@ class Recorder:
             if revision.priorities:
                 self._frontier.reprioritise(revision.priorities)
         return revision
-
-
-def _zone(exchange: Exchange) -> int:
-    return int(zone_of(exchange.address) if exchange.address else Zone.PUBLIC)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 ROWS_AT_ONCE = 1_000_000
+COUNT_URLS = "SELECT coalesce(max(id) + 1, 0) FROM urls"
 
 
 def column_query(expression: str) -> str:

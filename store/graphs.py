@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from hubwalk.core.graph import Graph
 from hubwalk.core.records import RELEVANT_FROM, Outcome
 from hubwalk.core.sites import Level, host_grouping
-from hubwalk.store.columns import ROWS_AT_ONCE, column_query, parse_column
+from hubwalk.store.columns import COUNT_URLS, ROWS_AT_ONCE, column_query, parse_column
 from hubwalk.store.reader import Reader
 from hubwalk.store.schema import TARGET_DTYPE
 
@@ -23,7 +23,7 @@ def snapshot_graph(reader: Reader, level: Level, *, self_loops: bool) -> Graph:
     """
     grouping = None if level == "page" else host_grouping(level)
     with reader.transaction() as connection:
-        (count,) = connection.execute("SELECT coalesce(max(id) + 1, 0) FROM urls").fetchone()
+        (count,) = connection.execute(COUNT_URLS).fetchone()
         final = _redirect_ends(connection, count)
         if grouping is None:
             labels = [url for (url,) in connection.execute("SELECT url FROM urls ORDER BY id")]

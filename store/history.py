@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hubwalk.config.settings import Settings
 from hubwalk.core.records import RELEVANT_FROM, Exchange, Outcome, State
 from hubwalk.store.batch import RobotsRow
-from hubwalk.store.columns import ROWS_AT_ONCE, column_query, parse_column
+from hubwalk.store.columns import COUNT_URLS, ROWS_AT_ONCE, column_query, parse_column
 from hubwalk.store.schema import TARGET_DTYPE
 from hubwalk.store.warc import load_exchange
 from hubwalk.store.writer import Writer
@@ -75,7 +75,7 @@ class History:
 
     async def url_column(self, expression: str) -> NDArray[np.int64]:
         """A whole number for every URL, in order of id."""
-        [(count,)] = await self._rows("SELECT coalesce(max(id) + 1, 0) FROM urls")
+        [(count,)] = await self._rows(COUNT_URLS)
         column = np.empty(count, dtype=np.int64)
         for start in range(0, count, ROWS_AT_ONCE):
             [(joined,)] = await self._rows(column_query(expression), start)

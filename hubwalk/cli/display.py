@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from hubwalk.cli.output import counted, harmless, say
-from hubwalk.cli.summary import clock
+from hubwalk.cli.summary import clock, share_on_topic
 
 if TYPE_CHECKING:
     from hubwalk.core.records import Progress
@@ -18,10 +18,10 @@ _LONGEST_SILENCE_S = 30
 
 
 def _figures(progress: "Progress") -> list[str]:
-    has_share = progress.relevant is not None and progress.ok
+    share = share_on_topic(progress)
     return [
         f"{progress.pages_per_s:.1f} pages/s",
-        *([f"{(progress.relevant or 0) / progress.ok:.0%} on topic"] if has_share else []),
+        *([f"{share} on topic"] if share else []),
         counted(progress.errors, "error"),
         f"{progress.queued:,} queued",
     ]

@@ -16,7 +16,7 @@ from hubwalk.cli.output import (
     print_table,
     say,
 )
-from hubwalk.cli.summary import size, state_of
+from hubwalk.cli.summary import share_on_topic, size, state_of
 from hubwalk.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,17 +40,12 @@ def status(folder: str, format: str) -> None:
     changed = [
         f"{name} = {_brief(value)}" for name, value in settings.items() if value != defaults[name]
     ]
-    has_share = status.relevant is not None and status.ok
+    share = share_on_topic(status)
     print_facts(
         [
             ("state", state_of(status)),
             ("pages", f"{status.pages:,} requested, of at most {status.max_pages:,}"),
-            (
-                "on topic",
-                f"{status.relevant:,} ({(status.relevant or 0) / status.ok:.0%})"
-                if has_share
-                else None,
-            ),
+            ("on topic", share and f"{status.relevant:,} ({share})"),
             ("hosts", status.hosts),
             ("links", status.links),
             ("downloaded", size(status.bytes)),

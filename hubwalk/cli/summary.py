@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from hubwalk.cli.output import counted, quoted
 
 if TYPE_CHECKING:
+    from hubwalk.core.records import Progress
     from hubwalk.snapshot import Snapshot, Status
 
 _STOPS = {
@@ -29,6 +30,13 @@ def clock(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02d}:{second:02d}"
 
 
+def share_on_topic(counts: "Progress | Status") -> str | None:
+    """None without a topic, or before the first page."""
+    return (
+        None if counts.relevant is None or not counts.ok else f"{counts.relevant / counts.ok:.0%}"
+    )
+
+
 def state_of(status: "Status") -> str:
     if status.state == "running":
         rate = f" at {status.pages_per_s:.1f} pages/s" if status.pages_per_s is not None else ""
@@ -41,8 +49,8 @@ def state_of(status: "Status") -> str:
 def closing_summary(snapshot: "Snapshot", *, interrupted: bool = False) -> str:
     status, folder = snapshot.status(), quoted(snapshot.folder)
     results = [f"{status.ok:,} fetched from {counted(status.hosts, 'host')}"]
-    if status.relevant is not None and status.ok:
-        results.append(f"{status.relevant:,} on topic ({status.relevant / status.ok:.0%})")
+    if share := share_on_topic(status):
+        results.append(f"{status.relevant:,} on topic ({share})")
     results += counted(status.errors, "error"), size(status.bytes), f"{status.queued:,} queued"
     lines = [
         f"Stopped: {_STOPS.get('interrupted' if interrupted else status.stop_reason or '')}.",
