@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,7 @@ async def acrawl(
     files = [seed_files] if isinstance(seed_files, str | os.PathLike) else seed_files
     layers = [
         read_config(config) if config else {},
-        {"seeds": seeds, **settings},
+        {name: _listed(value) for name, value in {"seeds": seeds, **settings}.items()},
         *({"seeds": read_urls(user_path(file))} for file in files),
     ]
     earlier = Snapshot(path) if has_catalogue(path) else None
@@ -78,6 +78,12 @@ async def acrawl(
     _check(chosen)
     await run_crawl(path, chosen, example_files, _steering(chosen), on_progress)
     return Snapshot(path)
+
+
+def _listed(value: Any) -> Any:
+    """Settings are read twice, which a generator does not survive."""
+    is_several = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    return list(value) if is_several else value
 
 
 def _without_corrected(earlier: Settings, given: Settings) -> Settings:

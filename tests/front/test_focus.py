@@ -3,10 +3,12 @@ import socket
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+import hubwalk
 from hubwalk.core.errors import CrawlError, InputError, UsageError
-from support import ROOT, crawl, data_file, outcomes, pages_asked, run, short
+from support import RESOLVE, ROOT, crawl, data_file, outcomes, pages_asked, run, short
 
 HERONS = "Herons and egrets wade in the marsh and nest in reeds."
 
@@ -164,3 +166,10 @@ def test_real_articles(folder, tmp_path):
     assert (score["pages"], score["repeats"], score["forbidden"]) == (191, 0, 0)
     assert score["shortest_gap_s"] >= 1
     assert score["harvest"] > 0.45  # breadth-first finds a third
+
+
+def test_urls_can_come_from_a_generator_or_an_array(site, folder):
+    examples = (url for url in [site.page("b.test/", text=HERONS)])
+    seeds = np.array([site.page("a.test/1"), site.page("a.test/2")])
+    snapshot = hubwalk.crawl(folder, seeds, examples=examples, delay=0, resolve=RESOLVE)
+    assert (snapshot.status().ok, snapshot.settings.chosen_strategy) == (3, "focused")
