@@ -3,13 +3,20 @@ BIN := .venv/bin
 VIEW := .venv/view
 FOLDERS := analysis classifiers config core crawler parsing store
 
-.PHONY: demo test check check-install test-oldest bench format clean
+.PHONY: demo test test-extras check check-install test-oldest bench format clean
 
 demo: .venv/installed-base
 	$(BIN)/hubwalk demo
 
 test: .venv/installed-test
 	$(BIN)/pytest -n 2
+
+# PyTorch is large, so it gets an environment of its own. TORCH can name a smaller build.
+TORCH ?= torch
+test-extras:
+	$(PYTHON) -m venv .venv/extras
+	.venv/extras/bin/pip install --quiet '$(TORCH)' -e '.[test,embeddings]'
+	.venv/extras/bin/pytest tests/front/test_embeddings.py
 
 # mypy and import-linter cannot follow the folders' mapping, so they read a view made of links.
 check: .venv/installed-check

@@ -4,20 +4,15 @@ Each crawl is the real command, from five examples, judged from the server's log
 `relevant` with the articles' subjects, examples aside. Other arguments go to `hubwalk crawl`.
 """
 
-import argparse
 import shutil
 from statistics import mean
 from urllib.parse import unquote
 
+import subjects
 import testweb
-from harness import HUBWALK, measure, repeated, serving
+from harness import HUBWALK, Web, measure, repeated, serving
 
 import hubwalk
-
-TWELVE_TOPICS = (
-    "Birds Chemistry Dinosaurs Mathematics Space_Astronomy Music Military_History_and_War "
-    "Railway_transport Health_and_medicine Religion British_History Countries"
-)
 
 
 def f1_of_relevant(snapshot: hubwalk.Snapshot, titles: set[str]) -> float:
@@ -28,33 +23,42 @@ def f1_of_relevant(snapshot: hubwalk.Snapshot, titles: set[str]) -> float:
     return 2 * len(marked & true) / max(1, len(marked) + len(true))
 
 
+def curve(web: Web, titles: set[str]) -> list[float]:
+    """The share of the articles found after each tenth of N requests."""
+    hits = [unquote(url.partition("/wiki/")[2]) in titles for _, url in web.requests()]
+    return [sum(hits[: len(titles) * step // 10]) / len(titles) for step in range(1, 21)]
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("--topics", nargs="+", default=TWELVE_TOPICS.split())
-    parser.add_argument("--draws", type=int, nargs="+", default=[0, 1, 2])
-    parser.add_argument("--examples", type=int, choices=range(1, 6), default=5)
-    parser.add_argument("--off-topic-start", action="store_true")
+    parser = subjects.parser(__doc__)
+    parser.add_argument("--latency-ms", default="0")
+    parser.add_argument("--curve", action="store_true", help="crawl on to 2N, and print the curve")
     args, crawl_options = parser.parse_known_args()
-    results = []
-    with serving("wiki") as web:
+    results, curves = [], []
+    with serving("wiki", "--latency-ms", args.latency_ms) as web:
         folder = web.scratch / "snapshot"
-        for topic in args.topics:
+        for topic in subjects.chosen(args).topics:
             titles, scores = testweb.wiki_topic(topic), []
+            starts = web.starts if args.off_topic_start or not args.examples else []
+            words = ["--topic", subjects.name_of(topic)] if args.name_topic else []
             for draw in args.draws:
                 measure(
                     [
-                        *(*HUBWALK, "crawl", folder, *(web.starts if args.off_topic_start else [])),
+                        *(*HUBWALK, "crawl", folder, *starts, *words),
                         *repeated("--example", web.examples(topic, draw)[: args.examples]),
-                        *("--max-pages", str(len(titles)), "--delay", "0", "--quiet"),
-                        *crawl_options,
+                        *("--max-pages", str(len(titles) * (1 + args.curve))),
+                        *("--delay", "0", "--quiet", *crawl_options),
                     ]
                 )
+                curves.append(curve(web, titles))
                 harvest = web.take_score(topic)["harvest"]
                 scores.append((harvest, f1_of_relevant(hubwalk.open(folder), titles)))
                 shutil.rmtree(folder)
             results.append([mean(column) for column in zip(*scores, strict=True)])
             print("{:26} harvest {:.3f}  F1 {:.2f}".format(topic, *results[-1]), flush=True)
     print("{:26} harvest {:.3f}  F1 {:.2f}".format("mean", *map(mean, zip(*results, strict=True))))
+    for step, shares in enumerate(zip(*curves, strict=True) if args.curve else (), 1):
+        print(f"{step / 10:.1f} N  {mean(shares):.3f}  {'█' * round(60 * mean(shares))}")
 
 
 if __name__ == "__main__":

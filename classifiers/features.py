@@ -1,64 +1,150 @@
 """What the models see of a page. Pure and light on imports: it runs in worker processes too."""
 
-from itertools import accumulate
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hubwalk.core.records import ParsedPage
-from hubwalk.core.words import BUCKETS, Words, find_words
+from hubwalk.classifiers.embeddings import NO_ROW, Embeddings, Floats32, load_embeddings
+from hubwalk.classifiers.lexicon import STEMS, Lexicon, Terms, lexicon_for, stem_number
+from hubwalk.classifiers.rarity import listed
+from hubwalk.core.language import STEMMERS
+from hubwalk.core.records import TEXT_FOR_TOPIC, ParsedPage
 
-NO_WORD = BUCKETS  # pads a link's row of words
-NAME_WORDS = 8  # the first of its anchor, and the last of its URL
-CONTEXT_WORDS = 16  # the last before it, and the first after it
-_PAGE_CHARACTERS = 6_000  # about a thousand words; later ones add cost and drift
-_NAME_CHARACTERS = 48
+Ints32 = NDArray[np.int32]
 
-# Each link has four pieces of text, in this order. For each column of its row: the piece, whether
-# to count from the piece's end, and how many words to step from there.
-_COUNTS = [NAME_WORDS // 2] * 2 + [CONTEXT_WORDS // 2] * 2
-_PIECES = np.repeat(range(4), _COUNTS)
-_FROM_END = np.repeat([0, 1, 1, 0], _COUNTS)
-_STEPS = np.concatenate([np.arange(count) for count in _COUNTS]) * (1 - 2 * _FROM_END) - _FROM_END
+# A link has three parts: its anchor with the end of its URL, the words around it, and the host
+# and folders that it leads into.
+NAME, CONTEXT, PLACE = range(PARTS := 3)
+# Of a text whose words all have vectors, this share is their meaning, and the rest their stems.
+MEANING_SHARE = 0.75
+_TITLE_COUNT = 3.0
+# A page says what it is about at its start: the first word counts 3.3, and a late one 0.3.
+_COUNTS = (0.3 + 3 / (1 + np.arange(TEXT_FOR_TOPIC) / 18)).astype(np.float32)
+_NAME_CHARACTERS, _CONTEXT_CHARACTERS = 60, 48
+# Added to a link part's squared length, so that one common word does not fill it.
+_STEM_SLACK, _MEANING_SLACK = 4.0, 1.0
 
 
-class Bag(NamedTuple):
-    """A page's distinct words, with log counts."""
+class TextVector(NamedTuple):
+    """`values` at `stems`, and `meaning`, are together of unit length, or all zero."""
 
-    buckets: NDArray[np.int32]
-    weights: NDArray[np.float32]
+    stems: Ints32
+    values: Floats32
+    meaning: Floats32
+    title: Floats32  # the title's meaning, on the scale of a link's name
+
+
+class LinkTerms(NamedTuple):
+    """A CSR matrix with a row for each part of each link.
+
+    A column is `PARTS * unit + part`, and a unit is a stem, or `STEMS` plus the row of a vector.
+    """
+
+    values: Floats32
+    columns: Ints32
+    row_starts: Ints32
 
 
 class PageFeatures(NamedTuple):
-    bag: Bag
-    link_words: NDArray[np.int32]  # a row for each link: its name words, then its context words
+    text: TextVector
+    links: LinkTerms
 
 
-def featurise(page: ParsedPage) -> PageFeatures:
-    # The title stands twice, to count double.
-    pieces = [f"{page.title} {page.title} {page.text[:_PAGE_CHARACTERS]}"]
+@dataclass(frozen=True)
+class Featuriser:
+    embeddings: str
+
+    def __call__(self, page: ParsedPage) -> PageFeatures:
+        lexicon = lexicon_for(page.title, page.text or page.full_text, self.embeddings)
+        return PageFeatures(
+            self._vector(lexicon, page.title, page.text), _link_terms(lexicon, page)
+        )
+
+    def vector(self, title: str, text: str) -> TextVector:
+        return self._vector(lexicon_for(title, text, self.embeddings), title, text)
+
+    def words(self, words: str) -> TextVector:
+        """A few words do not show their language, so they stand for their stems in any."""
+        vector = self.vector(words, "")
+        values = dict(zip(vector.stems.tolist(), vector.values.tolist(), strict=True))
+        for word, stem, _ in lexicon_for(words, "", self.embeddings).words(words):
+            for language in STEMMERS:
+                if word in listed(language) or word not in listed("en"):
+                    values.setdefault(stem_number(word, language), values.get(stem, 0))
+        stems = sorted(values)
+        weights = np.array([values[stem] for stem in stems], np.float32)
+        return vector._replace(stems=np.array(stems, np.int32), values=weights)
+
+    def _vector(self, lexicon: Lexicon, title: str, text: str) -> TextVector:
+        terms, pieces = lexicon.terms([title, text[:TEXT_FOR_TOPIC]])
+        return text_vector(terms, int(pieces.searchsorted(1)), load_embeddings(self.embeddings))
+
+
+def text_vector(terms: Terms, in_title: int, embeddings: Embeddings) -> TextVector:
+    counts = _COUNTS.take(np.arange(-in_title, len(terms) - in_title), mode="clip")
+    counts[:in_title] = _TITLE_COUNT
+    stems, first, places = np.unique(terms["stem"], return_index=True, return_inverse=True)
+    distinct = terms.take(first)
+    values = np.log1p(np.bincount(places, counts), dtype=np.float32) * distinct["rarity"]
+    vectors, has_vector = embeddings.vectors(distinct["row"]), distinct["row"] != NO_ROW
+    # Where the vectors do not know the words, the stems take over.
+    share = MEANING_SHARE * float(values @ has_vector) / max(float(values.sum()), 1e-9)
+    named = distinct["rarity"] * ((first < in_title) & has_vector)
+    return TextVector(
+        stems,
+        unit(values) * np.float32(np.sqrt(1 - share)),
+        unit(values @ vectors) * np.float32(np.sqrt(share)),
+        named @ vectors / np.sqrt(named @ named + np.float32(_MEANING_SLACK)),
+    )
+
+
+def unit(vector: Floats32) -> Floats32:
+    return vector / np.float32(max(float(vector @ vector) ** 0.5, 1e-9))
+
+
+def _link_terms(lexicon: Lexicon, page: ParsedPage) -> LinkTerms:
+    pieces: list[str] = []
     for link in page.links:
-        tail = unquote(link.url[7:]) if "%" in link.url else link.url[7:]
-        pieces += link.anchor[:_NAME_CHARACTERS], tail[-_NAME_CHARACTERS:]
-        pieces += page.surroundings(link)
-    # All are tokenised in one call, and then told apart by where their words start.
-    words = find_words(" ".join(pieces))
-    piece_ends = np.fromiter(accumulate(map(len, pieces)), np.intp) + np.arange(len(pieces))
-    edges = words.starts.searchsorted(piece_ends)
-    return PageFeatures(_bag(np.sort(words.buckets[: edges[0]])), _link_words(words, edges))
+        path, _, query = link.url.partition("?")
+        folder, _, last = path.rstrip("/").rpartition("/")
+        if len(folder) < len("https://"):  # a home page
+            folder, last = path[:-1], ""
+        last = f"{last[-_NAME_CHARACTERS:]} {query[:_NAME_CHARACTERS]}"
+        before, after = page.surroundings(link, _CONTEXT_CHARACTERS)
+        if len(before) == _CONTEXT_CHARACTERS:  # it starts within a word
+            before = before.partition(" ")[2] or before
+        if len(after) == _CONTEXT_CHARACTERS:
+            after = after.rpartition(" ")[0] or after
+        name = f"{link.anchor[:_NAME_CHARACTERS]} {unquote(last) if '%' in last else last}"
+        pieces += name, f"{before} {after}", _place(folder[:200])
+    terms, rows = lexicon.terms(pieces)
+    _, first = np.unique(rows * STEMS + terms["stem"], return_index=True)  # each stem once a row
+    terms, rows = terms.take(first), rows.take(first)
+
+    # Each term has an entry for its stem, and one for its vector if it has one.
+    rarities, has_vector = terms["rarity"], terms["row"] != NO_ROW
+    squares = rarities * rarities
+    values, units = np.empty((len(terms), 2), np.float32), np.empty((len(terms), 2), np.int32)
+    values[:, 0] = rarities / np.sqrt(np.bincount(rows, squares) + _STEM_SLACK)[rows]
+    values[:, 1] = (
+        rarities / np.sqrt(np.bincount(rows, squares * has_vector) + _MEANING_SLACK)[rows]
+    )
+    units[:, 0], units[:, 1] = terms["stem"], terms["row"] + STEMS
+    entries = (units != STEMS + NO_ROW).ravel().nonzero()[0]
+    rows = rows.take(entries >> 1)
+    columns = PARTS * units.take(entries) + rows % PARTS
+    row_starts = rows.searchsorted(np.arange(len(pieces) + 1))
+    return LinkTerms(values.take(entries), columns.astype(np.int32), row_starts.astype(np.int32))
 
 
-def _bag(sorted_words: NDArray[np.int32]) -> Bag:
-    is_edge = np.ones(len(sorted_words) + 1, dtype=np.bool_)
-    np.not_equal(sorted_words[1:], sorted_words[:-1], out=is_edge[1:-1])
-    edges = is_edge.nonzero()[0]
-    return Bag(sorted_words[edges[:-1]], 1 + np.log(edges[1:] - edges[:-1], dtype=np.float32))
-
-
-def _link_words(words: Words, edges: NDArray[np.intp]) -> NDArray[np.int32]:
-    first, end = edges[:-1].reshape(-1, 4)[:, _PIECES], edges[1:].reshape(-1, 4)[:, _PIECES]
-    places = np.where(_FROM_END, end, first) + _STEPS
-    picked = np.append(words.buckets, np.int32(NO_WORD))
-    return picked[np.where((places >= first) & (places < end), places, -1)]
+@lru_cache(maxsize=4_096)
+def _place(folder: str) -> str:
+    """A mark that stands for the very host, the words of its name, and its first folders."""
+    _, _, host, *folders = folder.split("/", 6)[:6]
+    words = [label for label in host.split(".")[:-1] if not label.isdigit()]
+    return unquote(" ".join([f"host{crc32(host.encode()):x}", *words, *folders]))

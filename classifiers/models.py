@@ -1,86 +1,91 @@
 """Models that score how like the positive pages a page is.
 
-Each takes unit vectors and labels (1, -1, or 0 for none), and leaves `scores` for its own
-training pages *as if each had been left out*: self-training would otherwise only confirm the
-labels that it had made up.
+Each takes the cosines among its training pages, and what each page weighs as a positive and as a
+negative. It leaves `scores` for those pages *as if each had been left out*: self-training would
+otherwise only confirm the labels that it had made up.
 """
 
-import warnings
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import LinearSVC
 
-Floats = NDArray[np.float64]
-Labels = NDArray[np.int8]
+from hubwalk.classifiers.features import TextVector
+from hubwalk.classifiers.space import Floats, Index, Texts
+
+Scorer = Callable[[TextVector], float]
 
 
 class Model(Protocol):
     scores: Floats
+    coefficients: Floats  # of the training pages, in the linear model nearest to this one
 
-    def score(self, columns: NDArray[np.int32], values: NDArray[np.float32]) -> float: ...
+    def scorer(self, texts: Texts) -> Scorer:
+        """For other pages, given the training pages."""
 
 
 class _Linear:
     scores: Floats
-    _coefficients: Floats
+    coefficients: Floats
 
-    def score(self, columns: NDArray[np.int32], values: NDArray[np.float32]) -> float:
-        return float(self._coefficients[columns] @ values)
+    def scorer(self, texts: Texts) -> Scorer:
+        return texts.direction(self.coefficients).score
 
 
 class MeanSimilarity(_Linear):
     """The mean cosine to the positives. Needs no negatives, so every fit starts from it."""
 
-    def __init__(self, pages: csr_array, labels: Labels) -> None:
-        positive = labels > 0
-        count = int(positive.sum())
-        total = pages.T @ positive.astype(np.float64)
-        self._coefficients = total / count
-        self.scores = (pages @ total - positive) / np.maximum(count - positive, 1)
+    def __init__(self, cosines: Floats, positive: Floats) -> None:
+        total = positive.sum()
+        self.coefficients = positive / total
+        sums = cosines @ positive - positive * cosines.diagonal()
+        self.scores = sums / np.maximum(total - positive, 1e-9)
 
 
-class Svm(_Linear):
-    """A linear SVM. The score leaves out the intercept, so an unrelated page scores about 0."""
+class Ridge(_Linear):
+    """Kernel ridge regression without an intercept. Its left-out scores are exact."""
 
-    _COST = 0.5
+    def __init__(self, cosines: Floats, targets: Floats, weights: Floats) -> None:
+        inverse = np.linalg.inv(cosines + np.diag(1 / weights))
+        self.coefficients = inverse @ targets
+        self.scores = targets - self.coefficients / inverse.diagonal()
 
-    def __init__(self, pages: csr_array, labels: Labels, weights: Floats) -> None:
-        known = labels != 0
-        svm = LinearSVC(C=self._COST, dual=True, tol=0.05, intercept_scaling=3, random_state=0)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # a rough fit ranks as well
-            svm.fit(pages[known], labels[known], sample_weight=weights[known])
-        self._coefficients = svm.coef_[0]
-        fitted = pages @ self._coefficients
-        # Take out each page's own pull: its dual variable under the squared hinge loss. This is
-        # exact for a page unlike all others, and errs against its label otherwise.
-        slack = np.maximum(0, 1 - labels * (fitted + svm.intercept_[0]))
-        self.scores = fitted - labels * 2 * self._COST * weights * slack
+
+class Svm(Ridge):
+    """A least-squares SVM with targets 1 and 0, so that an unrelated page scores about 0."""
+
+    def __init__(self, cosines: Floats, positive: Floats, negative: Floats) -> None:
+        weights = positive + negative + 1e-9
+        super().__init__(cosines, positive / weights, weights)
 
 
 class Knn:
-    """The mean cosine to the nearest positives, less that to nearer counter-examples."""
+    """The mean cosine to the nearest positives, less a part of that to the nearest negatives.
 
-    _NEIGHBOURS = 5
+    A neighbour counts by its weight, so it takes many guessed positives to equal one example.
+    """
 
-    def __init__(self, pages: csr_array, labels: Labels, counter: NDArray[np.bool_]) -> None:
-        from sklearn.neighbors import NearestNeighbors  # slow to import, and not the default
+    _POSITIVES, _NEGATIVES = 3.0, 5.0  # of weight
+    _REPULSION = 0.5
 
-        voters = np.flatnonzero((labels > 0) | counter)
-        self._votes = labels[voters]
-        self._count = min(self._NEIGHBOURS, int((labels > 0).sum()) - 1)
-        self._by_word = pages[voters].T.tocsr()
-        search = NearestNeighbors(n_neighbors=self._count, metric="cosine").fit(pages[voters])
-        distances, nearest = search.kneighbors(pages)
-        distances[voters], nearest[voters] = search.kneighbors()  # these without themselves
-        self.scores: Floats = ((1 - distances) * self._votes[nearest]).mean(axis=1)
+    def __init__(self, cosines: Floats, positive: Floats, negative: Floats) -> None:
+        self._positive, self._negative = positive, negative
+        self.coefficients = positive / positive.sum() - negative / (negative.sum() + 3)
+        self.scores = self._vote(cosines, 1 - np.eye(len(cosines)))
 
-    def score(self, columns: NDArray[np.int32], values: NDArray[np.float32]) -> float:
-        # The same search as above: scikit-learn spends a millisecond on checking a single query.
-        cosines = values @ self._by_word[columns]
-        nearest = np.argpartition(-cosines, self._count - 1)[: self._count]
-        return float((cosines * self._votes)[nearest].mean())
+    def _vote(self, cosines: Floats, may_vote: Floats) -> Floats:
+        order = np.argsort(-cosines, axis=1)
+        ranked = np.take_along_axis(cosines, order, axis=1)
+        may_vote = np.take_along_axis(may_vote, order, axis=1)
+
+        def nearest(weights: Floats, count: float) -> tuple[Floats, Floats]:
+            reached = np.minimum((weights[order] * may_vote).cumsum(axis=1), count)
+            return (np.diff(reached, axis=1, prepend=0) * ranked).sum(axis=1), reached[:, -1]
+
+        toward, weight = nearest(self._positive, self._POSITIVES)
+        away, _ = nearest(self._negative, self._NEGATIVES)
+        return toward / np.maximum(weight, 1e-9) - self._REPULSION * away / self._NEGATIVES
+
+    def scorer(self, texts: Texts) -> Scorer:
+        index, everyone = Index(texts.stems, texts.meanings), np.ones((1, len(self.scores)))
+        return lambda text: float(self._vote(index.cosines(text)[None].astype(float), everyone)[0])

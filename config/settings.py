@@ -16,8 +16,10 @@ Strategy = Literal["focused", "best-first", "bfs"]
 Model = Literal["svm", "knn"]
 Reach = Literal["site", "web"]
 Traps = Literal["cut", "follow"]
+WhenDry = Literal["stop", "continue"]
 
 AGENT_NAME = "hubwalk"
+BUILT_IN, NO_EMBEDDINGS = "built-in", "none"
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,29 @@ class Settings:
     counter_examples: tuple[str, ...] = _list(
         values.url_or_file, "counter-example", "URL|FILE", "A page off the topic.", accumulates=True
     )
+    topic: str | None = _setting(None, values.words, "WORDS", "The topic in a few words.")
+    topic_from: str | None = _setting(
+        None, values.path, "DIR|FILE", "Take the topic of a snapshot, or a model from `train`."
+    )
+    classes: tuple[str, ...] = _list(
+        str.strip, "class", "NAME", "A class of that model that is on the topic."
+    )
     strategy: Strategy | None = _choice(
-        None, Strategy, "The order of fetching. Default: focused with examples, else bfs."
+        None, Strategy, "The order of fetching. Default: focused with a topic, else bfs."
     )
     model: Model = _choice("svm", Model, "The relevance model.")
+    embeddings: str = _setting(
+        BUILT_IN,
+        values.model_name(BUILT_IN, NO_EMBEDDINGS),
+        "NAME|DIR",
+        "Word vectors: a sentence-transformers model, or none.",
+    )
+    when_dry: WhenDry = _choice(
+        "stop", WhenDry, "When the topic dries up. Giving --max-pages makes it continue."
+    )
 
     scope: Reach | None = _choice(
-        None, Reach, "Stay on the start sites, or not. Default: web with examples, else site."
+        None, Reach, "Stay on the start sites, or not. Default: web with a topic, else site."
     )
     allow_sites: tuple[str, ...] = _list(
         typed_site, "allow-site", "SITE", "Adds to the start sites; with scope web, the only sites."
@@ -139,12 +157,16 @@ class Settings:
     )
 
     @property
+    def has_topic(self) -> bool:
+        return bool(self.examples or self.topic or self.topic_from)
+
+    @property
     def chosen_strategy(self) -> Strategy:
-        return self.strategy or ("focused" if self.examples else "bfs")
+        return self.strategy or ("focused" if self.has_topic else "bfs")
 
     @property
     def chosen_scope(self) -> Reach:
-        return self.scope or ("web" if self.examples else "site")
+        return self.scope or ("web" if self.has_topic else "site")
 
     @property
     def user_agent(self) -> str:
@@ -169,6 +191,8 @@ class Settings:
             if setting.accumulates and not empties:
                 value = tuple(dict.fromkeys((*getattr(self, name), *value)))
             checked[name] = value
+        if "max_pages" in checked:
+            checked.setdefault("when_dry", "continue")
         return dataclasses.replace(self, **checked)
 
     def as_dict(self) -> dict[str, Any]:
@@ -192,7 +216,7 @@ SETTINGS: dict[str, Setting] = {
 def _setting_name(key: str) -> str:
     """A setting's name from its key or its flag, in any letter case."""
     name = key.strip().lower().replace("-", "_")
-    for spelling in name, f"{name}s":
+    for spelling in name, f"{name}s", f"{name}es":
         if spelling in SETTINGS:
             return spelling
     close = difflib.get_close_matches(name, SETTINGS, n=1)

@@ -21,6 +21,7 @@ _BYTES = {"": 1, "b": 1} | {
 }
 _QUANTITY = re.compile(r"\s*(\d*\.?\d+(?:e-?\d+)?)\s*([a-z]*)\s*")
 _WHOLE = re.compile(r"\s*(?:\d+|\d{1,3}(?:[,_]\d{3})+)\s*")
+_LONGEST_TOPIC = 4_000
 HIDDEN_LOGIN = "***@"
 _DOCUMENT_SUFFIXES = (".html", ".htm", ".xhtml", ".txt", ".pdf", ".csv", ".tsv")
 
@@ -105,6 +106,34 @@ def list_of(read: Callable[[str], str]) -> Callable[[Any], tuple[str, ...]]:
         return tuple(dict.fromkeys(read(str(item)) for item in items if str(item).strip()))
 
     return read_all
+
+
+def words(value: Any) -> str | None:
+    """A list of words is one text."""
+    several = isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+    text = " ".join(value) if several else value
+    if not isinstance(text, str) or len(text) > _LONGEST_TOPIC:
+        raise BadValue(str(value)[:40], f"text of up to {_LONGEST_TOPIC:,} characters")
+    return " ".join(text.encode(errors="replace").decode().split()) or None
+
+
+def path(value: Any) -> str | None:
+    if not isinstance(value, str | os.PathLike):
+        raise BadValue(value, "a path")
+    return str(value).strip() or None
+
+
+def model_name(default: str, other: str) -> Callable[[Any], str]:
+    """A folder is made absolute, so that the snapshot finds it from anywhere."""
+
+    def read(value: Any) -> str:
+        name = path(value) or default
+        if name.lower() in (default, other):
+            return name.lower()
+        folder = Path(name).expanduser()
+        return str(folder.resolve()) if len(name) < 250 and folder.is_dir() else name
+
+    return read
 
 
 def url_or_file(text: str) -> str:

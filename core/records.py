@@ -6,6 +6,11 @@ from typing import NamedTuple
 
 # A page is relevant from this relevance up.
 RELEVANT_FROM = 0.5
+# The topic is dry when so few of so many pages in a row are relevant.
+DRY_FINDS, DRY_PAGES = 6, 300
+DRY_TOPIC = f"The topic has dried up: at most {DRY_FINDS} of the last {DRY_PAGES} pages were on it."
+# The characters of a text that the topic model reads; later ones add cost and drift.
+TEXT_FOR_TOPIC = 4_000
 # The depth of a URL that no followed link has led to: an example, and what only it links to.
 UNREACHED = 0xFFFF
 # The place of a link in a <nav> or <footer>, which has no text around it worth the name.
@@ -164,7 +169,7 @@ class ParsedPage:
     hints: Hints = Hints()
     is_consent_wall: bool = False
 
-    def surroundings(self, link: Link, reach: int = 56) -> tuple[str, str]:
+    def surroundings(self, link: Link, reach: int) -> tuple[str, str]:
         """So many characters just before a link, and just after it."""
         _, _, start, end, _ = link
         if start == IN_MENU:
@@ -200,6 +205,25 @@ class Exchange:
         return ", ".join(self.values(name))
 
 
+class Document(NamedTuple):
+    """A text to train on or to classify."""
+
+    name: str
+    title: str
+    text: str
+    label: str | None = None
+
+
+class WordWeight(NamedTuple):
+    word: str
+    weight: float  # its share of all that the text's words pull; below 0, away from the topic
+
+
+class PageKey(NamedTuple):
+    capture_id: int
+    url_id: int  # as it was linked to, before any redirect
+
+
 class Judgement(NamedTuple):
     """What steering makes of one page."""
 
@@ -219,6 +243,7 @@ class StopReason(StrEnum):
     MAX_BYTES = "max_bytes"
     MAX_TIME = "max_time"
     EXHAUSTED = "exhausted"
+    TOPIC_DRY = "topic_dry"
     NO_NETWORK = "no_network"
     INTERRUPTED = "interrupted"
 
@@ -239,3 +264,4 @@ class Progress:
     hosts_pausing: int
     waiting_for: str
     elapsed_s: float
+    is_dry: bool = False  # hardly any of the last pages were on the topic

@@ -76,6 +76,8 @@ class Admission:
             parts.budget.pay(visit)
             if visit.priority < EXAMPLE_PRIORITY:
                 self._under_way[visit.id] = now
+                if parts.turns:
+                    parts.turns.count(visit)
         if visit.cleared or parts.politeness.rules_for(visit.url):
             return True
         parts.politeness.wait_for_robots(visit, parts.ledger.zones[visit.id], now)

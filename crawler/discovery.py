@@ -38,7 +38,7 @@ class Discovery:
         if origin not in self._origins and (rules := self._politeness.rules_for(url)):
             self._origins.add(origin)
             named += filter(None, map(Base(f"{origin}/robots.txt").page, rules.sitemaps))
-            if not named and way.depth == 1 and not settings.examples:  # a site to be mapped
+            if not named and way.depth == 1 and not settings.has_topic:  # a site to be mapped
                 self._offer([f"{origin}/sitemap.xml"], LAST_PRIORITY + 2 * _FIRST_STEP, way, 0)
         for feed in feeds:
             known = self._feeds.setdefault(host_of(url), set())

@@ -1,6 +1,7 @@
 """The loop: lease, fetch, record, commit, until a budget or the frontier runs out."""
 
 import asyncio
+import logging
 import math
 import time
 from collections.abc import Callable, Coroutine, Mapping
@@ -12,7 +13,7 @@ from typing import Any
 from hubwalk.config.settings import Settings
 from hubwalk.core.addresses import Access
 from hubwalk.core.errors import CrawlError
-from hubwalk.core.records import Progress, State, StopReason
+from hubwalk.core.records import DRY_TOPIC, Progress, State, StopReason
 from hubwalk.crawler.aftermath import LONGEST_ERRAND_WAIT_S
 from hubwalk.crawler.desk import Desk
 from hubwalk.crawler.fetcher import Fetcher
@@ -22,6 +23,7 @@ from hubwalk.crawler.ledger import Way
 from hubwalk.crawler.lessons import Lessons
 from hubwalk.crawler.parts import Parts, assemble
 from hubwalk.crawler.refill import HOSTS_PER_REFILL, refill, refill_bar
+from hubwalk.crawler.rescoring import Rescoring
 from hubwalk.crawler.responses import may_pass
 from hubwalk.crawler.scope import start_urls
 from hubwalk.crawler.steering import Steering
@@ -35,6 +37,7 @@ _GRACE_S = 0.6  # on a stop, for requests in flight
 _RETURNING_AT_ONCE = 5_000
 _LEASES_PER_TURN = 2_000  # skipping URLs needs no request, and must not starve the event loop
 _PATIENCE_WITH_EXAMPLES_S = 10  # then the crawl begins, and learns the others as they come
+log = logging.getLogger("hubwalk")
 
 
 async def run_crawl(
@@ -83,6 +86,8 @@ class _Engine:
         self._on_progress = on_progress
         self._visits = Visits(parts, fetcher)
         self._lessons = Lessons(parts, stop.is_set)
+        self._rescoring = Rescoring(parts)
+        self._is_dry = self._has_said_dry = False
         self._gauge = Gauge(parts, self._visits)
         self._requests: set[asyncio.Task[None]] = set()
         self._bookkeeping: set[asyncio.Task[None]] = set()  # one at most
@@ -99,18 +104,15 @@ class _Engine:
             reason = await self._prepare() or await self._drive()
             assert reason
             await self._wind_down()
-            if (
-                reason is not StopReason.INTERRUPTED
-                and parts.steering.featurise
-                and not self._doing
-            ):
-                parts.follower.revise(force=True)  # so that stored relevance is the last model's
+            if reason is not StopReason.INTERRUPTED and not self._doing:
+                await self._settle_scores()
             if parts.settings.chosen_strategy != "bfs":
                 queued = parts.frontier.pages
                 parts.ledger.batch.priorities = [
                     (key, queued[key].priority) for key in sorted(queued)
                 ]
             await self._commit(reason)
+            self._rescoring.note_commit()
             if reason is not StopReason.INTERRUPTED:
                 await self._lessons.report_missing()
             return reason
@@ -149,15 +151,37 @@ class _Engine:
         except CrawlError:
             await self._commit(StopReason.EXHAUSTED)
             raise
-        await lessons.recall()
+        rescoring = self._rescoring
+        if await rescoring.take_labels():
+            rescoring.begin()
+        elif parts.steering.featurise and await parts.history.has_unscored():
+            rescoring.begin(unscored_only=True)
+        await lessons.recall(for_scoring=rescoring.is_under_way)
         await self._commit()
         parts.ledger.shelf.restore(await parts.history.best_shelved(parts.ledger.hosts.count))
-        await lessons.score_unscored()
+        await self._finish_rescoring()
 
         await self._queue_starts_and_retries()
         self._doing = None
         await self._keep_books()
         return None
+
+    async def _finish_rescoring(self) -> None:
+        while self._rescoring.is_under_way and not self._stop.is_set():
+            await self._rescoring.step()
+
+    async def _settle_scores(self) -> None:
+        """So that stored relevance is the last model's, with the last labels."""
+        if self._lessons.has_recalled:
+            await self._commit()
+            await self._look_for_labels()
+            await self._finish_rescoring()
+            self._parts.follower.revise(force=True)
+
+    async def _look_for_labels(self) -> None:
+        if self._lessons.has_recalled and await self._rescoring.take_labels():
+            self._parts.follower.revise(force=True)
+            self._rescoring.begin()
 
     async def _queue_starts_and_retries(self) -> None:
         parts, ledger = self._parts, self._parts.ledger
@@ -183,7 +207,7 @@ class _Engine:
             if self._visits.network.is_lost(now):
                 return StopReason.NO_NETWORK
             self._wake.clear()
-            if reason := parts.budget.ended(now):
+            if reason := parts.budget.ended(now) or self._dried_up():
                 if reason is StopReason.MAX_TIME or not self._requests:
                     return reason
             else:
@@ -202,6 +226,10 @@ class _Engine:
             await self._wake.wait()
             timer.cancel()
 
+    def _dried_up(self) -> StopReason | None:
+        stops = self._is_dry and self._parts.settings.when_dry == "stop"
+        return StopReason.TOPIC_DRY if stops else None
+
     def _next_wake(self, now: float) -> float:
         return min(self._parts.frontier.next_wake(), self._parts.crowds.next_wake(now))
 
@@ -215,7 +243,10 @@ class _Engine:
             if not self._has_free_slot():
                 return
             no_new_pages = parts.budget.pages_spent or self._visits.admission.window_is_full(now)
-            visit = parts.frontier.lease(now, errands_only=no_new_pages)
+            if parts.turns and not no_new_pages:
+                visit = parts.turns.lease(now)
+            else:
+                visit = parts.frontier.lease(now, errands_only=no_new_pages)
             if visit is None:
                 return
             if request := self._visits.begin(visit, now):
@@ -287,6 +318,10 @@ class _Engine:
         due = ledger.shelf.take_due(HOSTS_PER_REFILL, bar)
         returning = ledger.returning[:_RETURNING_AT_ONCE]
         await self._commit()
+        self._rescoring.note_commit()
+        await self._look_for_labels()
+        if self._rescoring.is_under_way:
+            await self._rescoring.step()
         ledger.unpark(await self._parts.history.urls(returning.tolist()) if returning else ())
         del ledger.returning[: len(returning)]
         if reopened:
@@ -301,6 +336,10 @@ class _Engine:
             raise self._failure  # the batch may be half made
         self._committed_at = time.monotonic()
         progress = self._gauge.read(len(self._requests), "nothing" if reason else self._doing)
+        self._is_dry = progress.is_dry or bool(self._dried_up())
+        if self._is_dry and not (self._has_said_dry or self._dried_up()):
+            self._has_said_dry = True
+            log.warning("%s The crawl goes on to its budget.", DRY_TOPIC)
         await self._parts.writer.commit(self._parts.ledger.take_batch(), progress, reason)
         if self._on_progress:
             self._on_progress(progress)

@@ -1,14 +1,16 @@
 """A page's links, through steering into the ledger, and the relevance that steering gives it."""
 
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
 from hubwalk.core.addresses import granted_by
-from hubwalk.core.records import RELEVANT_FROM, UNREACHED, Exchange, Revision
+from hubwalk.core.records import RELEVANT_FROM, UNREACHED, Exchange, PageKey, Revision
 from hubwalk.crawler.budget import Tally
 from hubwalk.crawler.discovery import Discovery
-from hubwalk.crawler.frontier import Frontier, Visit
+from hubwalk.crawler.drought import Drought
+from hubwalk.crawler.frontier import START_PRIORITY, Frontier, Visit
 from hubwalk.crawler.ledger import Ledger, Way
 from hubwalk.crawler.pagework import Reading
 from hubwalk.crawler.steering import Steering
@@ -31,7 +33,9 @@ class Follower:
         self._steering = steering
         self._discovery = discovery
         self._tally = tally
-        self._examples: set[int] = set()  # capture ids
+        self._examples: dict[int, bool] = {}  # by capture id, as are the labels
+        self._labels: dict[int, bool] = {}
+        self._drought = Drought()
         self._withdrawn: set[int] = set()  # captures found to be duplicates after steering saw them
         # Examples that the crawl could not wait for, by URL id, and whether each is on the topic.
         self.late_examples: dict[int, bool] = {}
@@ -39,7 +43,7 @@ class Follower:
     def follow(
         self,
         url_id: int,
-        capture_id: int,
+        key: PageKey,
         exchange: Exchange,
         reading: Reading,
         relevance: float | None = None,
@@ -54,11 +58,9 @@ class Follower:
             relevance = steering.assess(reading.features) if relevance is None else relevance
         ids = ledger.identify(reading.fingerprints)
         targets = np.array(ids, dtype=np.int64)
-        relevance, priorities = steering.judge(
-            capture_id, reading.features, targets, depth, relevance
-        )
+        relevance, priorities = steering.judge(key, reading.features, targets, depth, relevance)
         if counts:
-            self.score(capture_id, relevance)
+            self.score(key.capture_id, relevance)
         is_followed = "nofollow" not in reading.hints.robots
         next_depth = min(depth + 1, UNREACHED - 1) if is_followed else UNREACHED
         way = Way(url_id, next_depth, granted_by(exchange.address))
@@ -70,9 +72,9 @@ class Follower:
         return ids
 
     def follow_listing(
-        self, visit: Visit, capture_id: int, exchange: Exchange, reading: Reading
+        self, visit: Visit, key: PageKey, exchange: Exchange, reading: Reading
     ) -> list[int]:
-        ids = self.follow(visit.id, capture_id, exchange, reading, _LISTING_RELEVANCE, counts=False)
+        ids = self.follow(visit.id, key, exchange, reading, _LISTING_RELEVANCE, counts=False)
         way = Way(visit.id, self._ledger.depths[visit.id], granted_by(exchange.address))
         if left := self._discovery.within(visit.id, reading.sitemaps, visit.priority, way):
             reading.detail = f"{left:,} of the sitemaps that it names are past a limit"
@@ -85,16 +87,45 @@ class Follower:
         self._ledger.offer(ids, reading.urls, [0.0] * len(ids), way)
         return ids
 
-    def teach(self, capture_id: int | None, reading: Reading, relevant: bool) -> None:
-        self._steering.teach(reading.features, relevant)
-        if capture_id is not None:
-            self._examples.add(capture_id)
-            self.score(capture_id, float(relevant))
+    def follow_example(
+        self, key: PageKey, exchange: Exchange, reading: Reading, relevant: bool
+    ) -> None:
+        """Even where its links are not to be followed, they tell steering what it points to."""
+        if self._ledger.depths[key.url_id] == UNREACHED:
+            targets = np.array(self.record_links(key.url_id, exchange, reading), dtype=np.int64)
+            self._steering.judge(key, reading.features, targets, 0, float(relevant))
+        else:
+            self.follow(key.url_id, key, exchange, reading, float(relevant))
+
+    def teach(self, key: PageKey | None, reading: Reading, relevant: bool) -> None:
+        self._steering.teach(reading.features, relevant, key)
+        if key:
+            self._examples[key.capture_id] = relevant
+            self.score(key.capture_id, float(relevant))
 
     def teach_late(self, visit: Visit, capture_id: int, reading: Reading) -> None:
         for url_id in self.late_examples.keys() & {*visit.chain, visit.id}:
-            self.teach(capture_id, reading, self.late_examples.pop(url_id))
+            self.teach(PageKey(capture_id, visit.id), reading, self.late_examples.pop(url_id))
             self._ledger.reopen(visit.id)
+
+    def label(self, capture_id: int, features: Any, relevant: bool | None) -> None:
+        if capture_id not in self._examples:
+            self._steering.label(capture_id, features, relevant)
+            self._labels.pop(capture_id, None)
+            if relevant is not None:
+                self._labels[capture_id] = relevant
+
+    def count(self, visit: Visit, key: PageKey, *, gave_news: bool) -> None:
+        """Any request of a page that is over, and was no redirect."""
+        if visit.priority < START_PRIORITY:
+            self._drought.count(key.capture_id)
+            if not gave_news:
+                self._steering.disappoint(key)
+
+    def is_dry(self) -> bool:
+        relevant = self._tally.relevant
+        has_found_any = len(relevant) > sum(self._examples.values())
+        return self._drought.holds(relevant, has_found_any=has_found_any)
 
     def is_example(self, capture_id: int) -> bool:
         return capture_id in self._examples
@@ -109,6 +140,7 @@ class Follower:
     def score(self, capture_id: int, relevance: float | None) -> None:
         if relevance is None or capture_id in self._withdrawn:
             return
+        relevance = float(self._examples.get(capture_id, self._labels.get(capture_id, relevance)))
         self._ledger.batch.scores[capture_id] = relevance
         if relevance >= RELEVANT_FROM:
             self._tally.relevant.add(capture_id)
@@ -116,7 +148,7 @@ class Follower:
             self._tally.relevant.discard(capture_id)
 
     def revise(self, *, force: bool = False) -> Revision | None:
-        if revision := self._steering.revise(force=force):
+        if revision := self._steering.revise(self._ledger.are_waiting, force=force):
             for capture_id, relevance in revision.relevance.items():
                 self.score(capture_id, relevance)
             if revision.priorities:

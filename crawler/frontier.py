@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
 from typing import TYPE_CHECKING
@@ -42,7 +42,6 @@ class _Host:
     pages: list[_Entry] = field(default_factory=list)  # a heap; outdated entries are skipped
     errands: deque[Visit] | None = None
     holds: int = 0
-    busy: bool = False  # leased, or pausing
     listed: _Entry | None = None  # its one valid entry in the ready heap
 
 
@@ -59,6 +58,8 @@ class Frontier:
         self.errand_count = 0
         self.hosts_ready = 0
         self._hosts: dict[str, _Host] = {}
+        # Those that are leased or pausing, with the time of the lease or of the pause's end.
+        self._busy: dict[str, float] = {}
         self._ready: list[_Entry] = []  # most promising first
         self._pausing: list[tuple[float, str]] = []  # earliest end first
 
@@ -73,7 +74,8 @@ class Frontier:
         host = self._hosts.get(visit.host) or self._new_host(visit.host)
         entry = (-visit.priority, visit.id, visit.host)
         heappush(host.pages, entry)
-        if not (host.busy or host.holds) and (host.listed is None or entry < host.listed):
+        is_idle = not (visit.host in self._busy or host.holds)
+        if is_idle and (host.listed is None or entry < host.listed):
             self._list(host, entry)
 
     def add_errand(self, visit: Visit) -> None:
@@ -88,31 +90,51 @@ class Frontier:
         (self._hosts.get(name) or self._new_host(name)).holds += change
         self._relist(name)
 
-    def lease(self, now: float, *, errands_only: bool = False) -> Visit | None:
-        """The next visit. Its host is taken until `release`."""
+    def best_ready(self, now: float) -> float:
+        """The priority of the next visit: inf for an errand, and -inf if there is none."""
         while self._pausing and self._pausing[0][0] <= now:
-            name = heappop(self._pausing)[1]
-            self._hosts[name].busy = False
+            del self._busy[name := heappop(self._pausing)[1]]
             self._relist(name)
-        while self._ready:
-            entry = self._ready[0]
-            host = self._hosts.get(entry[2])
-            if host is None or host.listed is not entry:
-                heappop(self._ready)
-                continue
-            if errands_only and not host.errands:
-                return None
+        while self._ready and not self._is_listed(self._ready[0]):
             heappop(self._ready)
-            self._list(host, None)
-            host.busy = True
-            if host.errands:
-                self.errand_count -= 1
-                return host.errands.popleft()
-            return self.pages.pop(entry[1])
-        return None
+        return -self._ready[0][0] if self._ready else -math.inf
+
+    def _is_listed(self, entry: _Entry) -> bool:
+        return (host := self._hosts.get(entry[2])) is not None and host.listed is entry
+
+    def lease(
+        self, now: float, *, errands_only: bool = False, unless: Callable[[str], bool] | None = None
+    ) -> Visit | None:
+        """The next visit. Its host is taken until `release`.
+
+        A host for which `unless` holds is passed over, if any other is ready.
+        """
+        best = self.best_ready(now)
+        if not self._ready or (errands_only and best < math.inf):
+            return None
+        entry = self._ready[0]
+        if unless and unless(entry[2]):
+            others = (it for it in self._ready if self._is_listed(it) and not unless(it[2]))
+            entry = min(others, default=entry)
+        host = self._hosts[entry[2]]
+        self._list(host, None)
+        self._busy[entry[2]] = now
+        if host.errands:
+            self.errand_count -= 1
+            return host.errands.popleft()
+        return self.pages.pop(entry[1])
 
     def release(self, name: str, ready_at: float) -> None:
+        self._busy[name] = ready_at
         heappush(self._pausing, (ready_at, name))
+
+    def busy_priorities(self, leased_after: float, ready_before: float) -> list[float]:
+        """The best priority of each busy host that should soon be ready."""
+        return [
+            self.best_priority(name)
+            for name, when in self._busy.items()
+            if leased_after < when < ready_before
+        ]
 
     def next_wake(self) -> float:
         return self._pausing[0][0] if self._pausing else math.inf
@@ -189,7 +211,7 @@ class Frontier:
 
     def _relist(self, name: str) -> None:
         host = self._hosts[name]
-        if not host.busy:
+        if name not in self._busy:
             self._list(host, self._best(name))
             if host.listed is None and not host.holds:
                 del self._hosts[name]

@@ -28,7 +28,7 @@ class Gauge:
             pages=tally.pages,
             max_pages=parts.settings.max_pages,
             ok=tally.ok,
-            relevant=len(tally.relevant) if parts.settings.examples else None,
+            relevant=len(tally.relevant) if parts.settings.has_topic else None,
             errors=max(0, tally.pages - tally.without_error),
             queued=parts.ledger.count_queued(),
             pages_per_s=(tally.pages - pages_then) / max(now - then, 1e-3),
@@ -37,6 +37,7 @@ class Gauge:
             hosts_pausing=parts.frontier.hosts_pausing,
             waiting_for=doing or self._waiting_for(in_flight, now),
             elapsed_s=now - self._started,
+            is_dry=parts.settings.chosen_strategy != "bfs" and parts.follower.is_dry(),
         )
 
     def _waiting_for(self, in_flight: int, now: float) -> str:
@@ -49,6 +50,8 @@ class Gauge:
             return "the last pages"
         if parts.frontier.hosts_ready and self._visits.admission.window_is_full(now):
             return "the topic model to learn (slow start)"
+        if parts.turns and parts.turns.is_waiting:
+            return "a host with better pages than the idle ones have"
         if crowd := parts.crowds.fullest():
             return f"a turn among the hosts of {crowd}"
         if not in_flight and (waiting := parts.frontier.first_waiting()):

@@ -93,6 +93,12 @@ class Ledger:
         ids: list[int] = np.flatnonzero(np.frombuffer(self.states, np.uint8) == state).tolist()
         return ids
 
+    def are_waiting(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Whether each is queued, or may be once a followed page links to it."""
+        states = np.frombuffer(self.states, np.uint8).take(ids)
+        is_waiting: NDArray[np.bool_] = (states <= _SHELVED) | (states == State.NOT_FOLLOWED)
+        return is_waiting
+
     def is_loaded(self, key: int) -> bool:
         """By fingerprint."""
         return (url_id := self._seen.find(key)) >= 0 and self.states[url_id] == State.LOADED

@@ -9,8 +9,6 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from hubwalk.config.values import is_url
 from hubwalk.core.addresses import Zone
 from hubwalk.core.errors import CrawlError
@@ -22,6 +20,7 @@ from hubwalk.core.records import (
     UNREACHED,
     Exchange,
     Outcome,
+    PageKey,
     ParsedPage,
     State,
 )
@@ -34,9 +33,8 @@ from hubwalk.crawler.redirects import MAX_REDIRECTS
 from hubwalk.crawler.responses import may_pass
 from hubwalk.store.history import PastCapture
 
-REPLAYED_PAGES = 600
-# Parsing them again is what a resume costs. Past either of these, a page's stored text must do.
-_REPLAYED_LINKS, _REPLAYED_BYTES = 60_000, 80_000_000
+# The newest pages are parsed again for their links, up to any of these. It is what a resume costs.
+REPLAYED_PAGES, _REPLAYED_LINKS, _REPLAYED_BYTES = 600, 60_000, 80_000_000
 _READ_TOGETHER = 16
 _UNDER_WAY = (State.QUEUED, State.RETRY)
 _LEFT_OUT = "The example %s is left out: %s."
@@ -53,11 +51,16 @@ class _Example:
     capture: PastCapture | None = None
     is_reported: bool = False
 
+    @property
+    def key(self) -> PageKey | None:
+        return self.capture and PageKey(self.capture.id, self.url_id)
+
 
 class Lessons:
     def __init__(self, parts: Parts, is_stopping: Callable[[], bool]) -> None:
         self._parts = parts
         self._is_stopping = is_stopping
+        self.has_recalled = False
         named = dict.fromkeys(parts.settings.examples, True)
         named |= dict.fromkeys(parts.settings.counter_examples, False)
         self._examples = [
@@ -87,8 +90,8 @@ class Lessons:
         self._parts.ledger.examples.add(example.url_id)
 
     def has_example(self) -> bool:
-        """Whether one on the topic had loaded by the last `queue_examples`."""
-        return any(
+        """Whether one on the topic had loaded by the last `queue_examples`, or none is needed."""
+        return self._parts.steering.has_topic or any(
             example.relevant and (not example.url or (example.capture and example.capture.has_text))
             for example in self._examples
         )
@@ -122,11 +125,9 @@ class Lessons:
             if reading is None or not (reading.text or reading.title):
                 failures.append((example, await self._failure(example, reading)))
             else:
-                parts.follower.teach(
-                    example.capture and example.capture.id, reading, example.relevant
-                )
+                parts.follower.teach(example.key, reading, example.relevant)
                 taught.append((example, exchange, reading))
-        if failures and not any(example.relevant for example, _, _ in taught):
+        if failures and not parts.steering.has_topic:
             example, reason = failures[0]
             raise CrawlError(
                 f"No example could be loaded ({example.name}: {reason}). "
@@ -138,11 +139,8 @@ class Lessons:
             if example.url and parts.ledger.states[example.url_id] in SERVER_STATES:
                 parts.follower.late_examples[example.url_id] = example.relevant  # it may return
         for example, exchange, reading in taught:
-            if example.capture and exchange:
-                relevance = float(example.relevant)
-                parts.follower.follow(
-                    example.url_id, example.capture.id, exchange, reading, relevance
-                )
+            if example.key and exchange:
+                parts.follower.follow_example(example.key, exchange, reading, example.relevant)
 
     async def report_missing(self) -> None:
         """At the end of a run: the examples that it did not wait for, and that never came."""
@@ -177,28 +175,25 @@ class Lessons:
         exchange = self._parts.history.exchange(capture)
         return exchange, await self._parts.desk.read(exchange)
 
-    async def recall(self) -> None:
+    async def recall(self, *, for_scoring: bool) -> None:
         """Bring steering back to about where the last run left it, and the shelf into its order."""
         parts, ledger = self._parts, self._parts.ledger
-        if (featurise := parts.steering.featurise) is None:
+        featurise = parts.steering.featurise
+        if featurise is None or (parts.budget.pages_spent and not for_scoring):
             return
-        if parts.budget.pages_spent and not await parts.history.has_unscored():
-            return
-        examples, sample = self.example_ids(), await parts.history.sample(REPLAYED_PAGES)
+        pages = [it for it in await parts.history.scorable() if not parts.follower.is_example(it)]
+        for capture_id, title, text in await parts.history.texts(parts.steering.sample(pages)):
+            parts.steering.recall(capture_id, featurise(ParsedPage(title, text, "", [])))
         in_full, links, size = [], 0, 0
-        for capture in reversed(sample):  # the newest pages' links are likeliest to be still queued
-            if capture.url_id in examples:
-                continue
+        for capture in reversed(await parts.history.captures(pages[-REPLAYED_PAGES:])):
             if links + capture.links <= _REPLAYED_LINKS and size + capture.bytes <= _REPLAYED_BYTES:
                 links, size = links + capture.links, size + capture.bytes
                 in_full.append(capture)
-            else:
-                page = ParsedPage(*await parts.history.content(capture.id), "", [])
-                parts.steering.judge(capture.id, featurise(page), np.empty(0, np.int64), 0)
         while in_full:
             if self._is_stopping():
                 return
             await self._replay([in_full.pop() for _ in in_full[:_READ_TOGETHER]])
+        self.has_recalled = True
         if revision := parts.follower.revise(force=True):
             ledger.batch.priorities = [
                 (url_id, priority)
@@ -214,20 +209,8 @@ class Lessons:
             if reading.outcome is Outcome.OK and capture.links == len(reading.urls):
                 targets = await parts.history.targets(capture.id)
                 depth = parts.ledger.depths[capture.url_id]
-                parts.steering.judge(capture.id, reading.features, targets, depth)
-
-    async def score_unscored(self) -> None:
-        """Pages fetched before there was a topic, or under another, are judged by their text."""
-        parts = self._parts
-        featurise = parts.steering.featurise
-        if featurise is None:
-            return
-        async for pages in parts.history.unscored():
-            if self._is_stopping():
-                return
-            for capture_id, title, text in pages:
-                features = featurise(ParsedPage(title, text, "", []))
-                parts.follower.score(capture_id, parts.steering.assess(features))
+                key = PageKey(capture.id, capture.url_id)
+                parts.steering.judge(key, reading.features, targets, depth)
 
     async def reopen(self, url_ids: list[int]) -> None:
         """Offer again what these committed pages lead to, now that they lie less deep."""
@@ -244,7 +227,8 @@ class Lessons:
                     parts.recorder.redirects.offer(url_id, exchange, url, priority)
                 elif not reading.outcome.is_error:
                     parts.follower.follow(
-                        *(url_id, capture.id, exchange, reading, capture.relevance),
+                        *(url_id, PageKey(capture.id, url_id), exchange, reading),
+                        capture.relevance,
                         counts=capture.relevance is not None,
                     )
             parts.ledger.batch.reopened[url_id] = url_id in parts.ledger.reopened

@@ -26,6 +26,7 @@ from hubwalk.crawler.responses import LONGEST_RETRY_AFTER_S
 from hubwalk.crawler.scope import SCOPE_STATES, Scope, scope_of
 from hubwalk.crawler.steering import Steering
 from hubwalk.crawler.traps import Traps
+from hubwalk.crawler.turns import Turns
 from hubwalk.store.history import History, PastRun
 from hubwalk.store.writer import Writer
 
@@ -39,6 +40,7 @@ class Parts:
     desk: Desk
     steering: Steering
     frontier: Frontier
+    turns: Turns | None  # in a focused crawl
     budget: Budget
     ledger: Ledger
     politeness: Politeness
@@ -103,6 +105,7 @@ async def assemble(
         desk=desk,
         steering=steering,
         frontier=frontier,
+        turns=Turns(frontier, settings.delay) if settings.chosen_strategy == "focused" else None,
         budget=budget,
         ledger=ledger,
         politeness=politeness,
@@ -152,7 +155,8 @@ async def _tally(history: History, next_capture: int) -> Tally:
 
 
 def _topic_of(settings: Settings) -> tuple[object, ...]:
-    return settings.examples, settings.counter_examples, settings.model
+    given = settings.examples, settings.counter_examples, settings.topic, settings.topic_from
+    return *given, settings.classes, settings.model, settings.embeddings
 
 
 def _quiet_since(last_run: PastRun | None) -> float:

@@ -12,6 +12,7 @@ from hubwalk.core.records import (
     PAGE_OUTCOMES,
     Exchange,
     Outcome,
+    PageKey,
     State,
 )
 from hubwalk.crawler.budget import Budget, Tally
@@ -56,12 +57,15 @@ class Recorder:
         ledger.record(visit, State.RETRY if will_retry else _state_after(reading.outcome, exchange))
 
         redirect_to = canonical = None
+        key = PageKey(capture_id, visit.chain[0] if visit.chain else visit.id)
+        if is_page and not will_retry and reading.outcome not in (*PAGE_OUTCOMES, Outcome.REDIRECT):
+            self.follower.count(visit, key, gave_news=False)
         if reading.outcome is Outcome.REDIRECT:
             reading, redirect_to = self.redirects.follow(visit, exchange, reading)
         elif reading.outcome in PAGE_OUTCOMES:
-            canonical = self._record_page(visit, capture_id, exchange, reading)
+            canonical = self._record_page(visit, key, exchange, reading)
         elif reading.outcome in LISTING_OUTCOMES:
-            targets = self.follower.follow_listing(visit, capture_id, exchange, reading)
+            targets = self.follower.follow_listing(visit, key, exchange, reading)
             self._record_links(capture_id, targets, reading)
         elif (
             self.traps and reading.outcome is Outcome.NOT_HTML and _DOCUMENT.search(reading.detail)
@@ -108,10 +112,10 @@ class Recorder:
         )
 
     def _record_page(
-        self, visit: Visit, capture_id: int, exchange: Exchange, reading: Reading
+        self, visit: Visit, key: PageKey, exchange: Exchange, reading: Reading
     ) -> int | None:
         """Returns the id of its canonical URL, if that is another."""
-        ledger, follower = self.ledger, self.follower
+        ledger, follower, capture_id = self.ledger, self.follower, key.capture_id
         is_example, is_ok = visit.priority >= EXAMPLE_PRIORITY, reading.outcome is Outcome.OK
         known = len(ledger.states)
         canonical = None
@@ -124,7 +128,8 @@ class Recorder:
             follower.teach_late(visit, capture_id, reading)
         else:
             counts = is_ok and not is_duplicate
-            targets = follower.follow(visit.id, capture_id, exchange, reading, counts=counts)
+            targets = follower.follow(visit.id, key, exchange, reading, counts=counts)
+            follower.count(visit, key, gave_news=counts)
             if original == capture_id:
                 follower.assess(capture_id, reading)
             follower.revise()
@@ -132,7 +137,7 @@ class Recorder:
         if reading.outcome is not Outcome.NOINDEX:
             ledger.batch.contents.append((capture_id, reading.title, reading.text))
         if self.traps:
-            new_urls = [url for url, key in zip(reading.urls, targets, strict=True) if key >= known]
+            new_urls = [url for url, it in zip(reading.urls, targets, strict=True) if it >= known]
             page = Sighting(reading.title, reading.text, reading.anchors, is_duplicate, new_urls)
             if self.traps.observe(visit, page):
                 ledger.batch.barren.append((visit.id,))

@@ -13,6 +13,7 @@ from hubwalk.core.errors import HubwalkError
 
 if TYPE_CHECKING:
     from hubwalk.api import acrawl, crawl
+    from hubwalk.classifying import classify, make_embeddings, train
     from hubwalk.config.settings import Settings
     from hubwalk.demo.run import run_demo
     from hubwalk.snapshot import Snapshot, open
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "acrawl": "api",
     "crawl": "api",
+    "classify": "classifying",
+    "make_embeddings": "classifying",
+    "train": "classifying",
     "Settings": "config.settings",
     "run_demo": "demo.run",
     "Snapshot": "snapshot",
@@ -37,11 +41,14 @@ __all__ = [
     "Snapshot",
     "__version__",
     "acrawl",
+    "classify",
     "crawl",
     "extract",
     "load_graph",
+    "make_embeddings",
     "open",
     "run_demo",
+    "train",
     "verify",
 ]
 

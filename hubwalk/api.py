@@ -12,7 +12,7 @@ from hubwalk.config.files import read_config
 from hubwalk.config.settings import Settings
 from hubwalk.config.values import is_url
 from hubwalk.core.addresses import Access
-from hubwalk.core.errors import UsageError
+from hubwalk.core.errors import SnapshotError, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.records import Progress
 from hubwalk.crawler.engine import run_crawl
@@ -86,7 +86,10 @@ async def acrawl(
     example_files = _example_files(given, earlier.example_files if earlier else set())
     _check(chosen)
     access = access_of(chosen, typed, lists, trusted)
-    await run_crawl(path, chosen, access, example_files, _steering(chosen), on_progress)
+    steering: Steering = BreadthFirst()
+    if chosen.has_topic:
+        steering = _topic_steering(chosen, given, example_files, Reader(path) if earlier else None)
+    await run_crawl(path, chosen, access, example_files, steering, on_progress)
     return Snapshot(path)
 
 
@@ -155,20 +158,41 @@ def _read_example(path: Path) -> bytes:
 
 def _check(settings: Settings) -> None:
     if not start_urls(settings):
+        cause = "A topic needs a start" if settings.has_topic else "There is nowhere to start"
+        cause += ": it says what to look for, but there is nowhere to start" * settings.has_topic
+        raise UsageError(f"{cause}. Give a start URL, --seeds FILE or an --example URL.")
+    if settings.has_topic:
+        return
+    if settings.counter_examples:
+        raise UsageError("Counter-examples alone make no topic. Add an --example or a --topic.")
+    if settings.classes:
         raise UsageError(
-            "There is nowhere to start. Give a start URL, --seeds FILE or an --example URL."
+            "--class names a class of a trained model. Give it with --topic-from FILE."
         )
-    if not settings.examples and settings.counter_examples:
-        raise UsageError("Counter-examples alone make no topic. Add an --example.")
-    if not settings.examples and settings.chosen_strategy != "bfs":
+    if settings.chosen_strategy != "bfs":
         raise UsageError(
             f"--strategy {settings.strategy} needs a topic. Add an --example, or use bfs."
         )
 
 
-def _steering(settings: Settings) -> Steering:
-    if not settings.examples:
-        return BreadthFirst()
-    from hubwalk.classifiers.steering import TopicSteering  # scikit-learn takes most of a second
+def _topic_steering(
+    chosen: Settings, given: Settings, files: dict[str, bytes], earlier: Reader | None
+) -> Steering:
+    """Adds to the `files` that the snapshot is to keep.
 
-    return TopicSteering(settings.chosen_strategy, settings.model)
+    Only what this call names is read or downloaded, as with example files.
+    """
+    from hubwalk.classifiers.distil import prepare_embeddings  # scipy is slow to import
+    from hubwalk.topics import steering_for, topic_source
+
+    prepare_embeddings(given.embeddings)
+    source = None
+    if name := chosen.topic_from:
+        source = earlier.example_file(name) if earlier else None
+        if source is None or (given.topic_from and user_path(name).exists()):
+            if not given.topic_from:
+                raise SnapshotError(
+                    f"The copy of the topic {name} is lost. Give --topic-from again."
+                )
+            source = files[name] = topic_source(user_path(name))
+    return steering_for(chosen, source)

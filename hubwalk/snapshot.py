@@ -1,15 +1,17 @@
 """A finished or running crawl, to read."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
 from hubwalk.config.settings import Settings
-from hubwalk.core.errors import UsageError
+from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.records import Outcome
 from hubwalk.core.sites import Level
+from hubwalk.store.labels import Labels
 from hubwalk.store.lock import is_locked
 from hubwalk.store.reader import Page, PageLink, Reader, Run, Trap, Trouble
 from hubwalk.store.story import Story, story_of
@@ -17,7 +19,10 @@ from hubwalk.store.story import Story, story_of
 if TYPE_CHECKING:
     from hubwalk.analysis import Graph, Hits, Ranking
     from hubwalk.exporting import Content
+    from hubwalk.labelling import Labelling
     from hubwalk.store.verify import Verdict
+
+log = logging.getLogger("hubwalk")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +35,8 @@ class Status:
     max_pages: int
     ok: int
     relevant: int | None  # None without a topic
+    is_dry: bool  # hardly any of the last pages were on the topic
+    labels: int
     duplicates: int  # among the ok
     errors: int
     queued: int
@@ -64,8 +71,7 @@ class Snapshot:
     @property
     def settings(self) -> Settings:
         """Those of the last run."""
-        runs = self.runs
-        return runs[-1].settings if runs else Settings()
+        return self._reader.settings()
 
     @property
     def example_files(self) -> set[str]:
@@ -88,7 +94,9 @@ class Snapshot:
             pages=sum(requested.values()),
             max_pages=last.settings.max_pages,
             ok=requested[Outcome.OK],
-            relevant=totals.relevant if last.settings.examples else None,
+            relevant=totals.relevant if last.settings.has_topic else None,
+            is_dry=bool(last.progress and last.progress.is_dry),
+            labels=len(Labels(self.folder).current()),
             duplicates=totals.duplicates,
             errors=sum(count for outcome, count in requested.items() if outcome.is_error),
             queued=outcomes.get("queued", 0),
@@ -112,8 +120,35 @@ class Snapshot:
         return verify_snapshot(self._reader)
 
     def why(self, url: str) -> Story:
-        """How a URL was found, and what became of it."""
-        return story_of(self._reader, url)
+        """How a URL was found, what became of it, and the words that decided its relevance."""
+        story = story_of(self._reader, url)
+        is_judged = story.relevance is not None or (story.outcome == "queued" and story.in_links)
+        if is_judged and self.settings.has_topic:
+            from hubwalk.topics import SnapshotTopic
+
+            try:
+                return replace(story, words=SnapshotTopic(self._reader).words_for(story))
+            except InputError as error:  # the rest of the story needs no model
+                log.warning("The deciding words are left out. %s", error)
+        return story
+
+    def label(self, labels: Mapping[str, bool | None] | AnyPath) -> int:
+        """Mark pages as on or off the topic, by URL or from a CSV. None takes a label back.
+
+        All stored pages are then scored again. Returns how many pages have another label now.
+        """
+        labelling = self.labelling()
+        changed = (
+            labelling.add(labels) if isinstance(labels, Mapping) else labelling.add_file(labels)
+        )
+        labelling.rescore()
+        return changed
+
+    def labelling(self) -> "Labelling":
+        """The pages to ask about, the labels given, and the precision that they show."""
+        from hubwalk.labelling import Labelling
+
+        return Labelling(self._reader)
 
     def pages(
         self, *, relevant: bool | None = None, outcome: str | None = None, all: bool = False
@@ -122,10 +157,10 @@ class Snapshot:
 
         `all` adds those that are only known, as does naming one of their outcomes.
         """
-        if relevant is not None and not self.settings.examples:
+        if relevant is not None and not self.settings.has_topic:
             raise UsageError(
                 f"{self.folder} was crawled without a topic, so no page has a relevance. "
-                "Resume it with an --example to score its pages."
+                "Resume it with an --example or a --topic to score its pages."
             )
         return self._reader.pages(relevant, outcome, all)
 

@@ -3,10 +3,9 @@
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from hubwalk.core.errors import InputError, PagePastLimit
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.sites import Level
-from hubwalk.parsing.page import MayParseSlowly, parse_page
+from hubwalk.store.documents import parse_saved_page
 from hubwalk.store.tables import read_page_file
 
 if TYPE_CHECKING:
@@ -22,14 +21,8 @@ class Extracted(NamedTuple):
 
 def extract(path: AnyPath) -> Extracted:
     """The title and main text of a saved HTML page."""
-    body = read_page_file(user_path(path), "a saved HTML page")
-    try:
-        try:
-            page = parse_page(body, wary=True)
-        except MayParseSlowly:  # within the limits, and the user is there to wait for it
-            page = parse_page(body)
-    except PagePastLimit as error:
-        raise InputError(f"{path} is past a limit: {error}. Split it, or mend it.") from None
+    file = user_path(path)
+    page = parse_saved_page(file, read_page_file(file, "a saved HTML page"))
     return Extracted(os.fspath(path), page.title, page.text)
 
 

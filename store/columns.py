@@ -1,7 +1,7 @@
 """A column of whole numbers from SQLite into an array, without a Python object for each row."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,8 +38,14 @@ def all_fingerprints(connection: sqlite3.Connection) -> NDArray[np.int64]:
     return np.frombuffer(b"".join(packed for (packed,) in parts), FINGERPRINT_DTYPE)
 
 
-def find_url(connection: sqlite3.Connection, fingerprint: int) -> int | None:
-    for first_id, packed in connection.execute("SELECT first_id, packed FROM fingerprints"):
-        if len(places := np.flatnonzero(np.frombuffer(packed, FINGERPRINT_DTYPE) == fingerprint)):
-            return int(first_id + places[0])
-    return None
+def find_urls(connection: sqlite3.Connection, fingerprints: Sequence[int]) -> dict[int, int]:
+    """The ids of those that are known, by fingerprint."""
+    wanted, found = np.unique(np.array(fingerprints, np.int64)), {}
+    query = "SELECT first_id, packed FROM fingerprints"
+    for first_id, packed in connection.execute(query) if fingerprints else ():
+        known = np.frombuffer(packed, FINGERPRINT_DTYPE)
+        for place in (wanted.take(wanted.searchsorted(known), mode="clip") == known).nonzero()[0]:
+            found[int(known[place])] = int(first_id + place)
+        if len(found) == len(wanted):
+            break
+    return found

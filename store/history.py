@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from hubwalk.config.settings import Settings
 from hubwalk.core.addresses import Access
-from hubwalk.core.records import RELEVANT_FROM, Exchange, Outcome, State
+from hubwalk.core.records import RELEVANT_FROM, Exchange, State
 from hubwalk.store.batch import RobotsRow
 from hubwalk.store.columns import COUNT_URLS, ROWS_AT_ONCE, column_query, parse_column
 from hubwalk.store.schema import FINGERPRINT_DTYPE, TARGET_DTYPE
+from hubwalk.store.texts import SCORABLE, TEXTS, TEXTS_OF_URLS, Text, texts_after
 from hubwalk.store.warc import load_exchange
 from hubwalk.store.writer import Writer
 
@@ -57,10 +58,7 @@ SELECT c.id, url_id, outcome, detail, status, redirect_to, url, relevance, warc_
 FROM latest_captures AS c
 LEFT JOIN scores ON scores.capture_id = c.id LEFT JOIN urls ON urls.id = redirect_to
 """
-_UNSCORED = f"""
-SELECT id FROM captures WHERE id > ? AND outcome = '{Outcome.OK}'
-AND id NOT IN (SELECT capture_id FROM scores) AND id NOT IN (SELECT capture_id FROM duplicates)
-"""
+_UNSCORED = "id NOT IN (SELECT capture_id FROM scores)"
 
 
 class History:
@@ -216,7 +214,7 @@ class History:
             after = rows[-1][0]
 
     async def has_unscored(self) -> bool:
-        return bool(await self._rows(f"{_UNSCORED} LIMIT 1", 0))
+        return bool(await self._rows(f"{SCORABLE} AND {_UNSCORED} LIMIT 1"))
 
     async def example_file(self, name: str) -> bytes | None:
         rows = await self._rows("SELECT body FROM example_files WHERE name = ?", name)
@@ -230,36 +228,32 @@ class History:
         )
         return [PastCapture(*row) for row in rows]
 
-    async def content(self, capture_id: int) -> tuple[str, str]:
-        """The title, and the start of the text."""
-        query = "SELECT title, substr(text, 1, 50000) FROM contents WHERE capture_id = ?"
-        [(title, text)] = await self._rows(query, capture_id)
-        return title, text
-
     async def targets(self, capture_id: int) -> NDArray[np.int64]:
         [(packed,)] = await self._rows("SELECT targets FROM links WHERE capture_id = ?", capture_id)
         return np.frombuffer(packed, TARGET_DTYPE).astype(np.int64)
 
-    async def sample(self, count: int) -> list[PastCapture]:
-        """At most so many pages, spread evenly over the crawl."""
+    async def captures(self, ids: Sequence[int]) -> list[PastCapture]:
         rows = await self._rows(
-            "SELECT url_id FROM latest_captures "
-            "WHERE outcome = ? AND id NOT IN (SELECT capture_id FROM duplicates)",
-            Outcome.OK,
+            f"{_PAST_CAPTURES} WHERE c.id IN (SELECT value FROM json_each(?))", json.dumps(ids)
         )
-        chosen = rows[:: max(1, -(-len(rows) // count))]
-        return sorted(await self.captures_of([url_id for (url_id,) in chosen]))
+        return sorted(PastCapture(*row) for row in rows)
 
-    async def unscored(self) -> AsyncIterator[list[tuple[int, str, str]]]:
-        """Capture id, title and text of the pages without a relevance, some at a time."""
-        after = 0
-        while rows := await self._rows(
-            "SELECT capture_id, title, text FROM contents "
-            f"WHERE capture_id IN ({_UNSCORED} ORDER BY id LIMIT 200) ORDER BY capture_id",
-            after,
-        ):
-            yield rows
-            after = rows[-1][0]
+    async def scorable(self) -> list[int]:
+        """The ids of the captures that get a relevance, in order."""
+        [(joined,)] = await self._rows(f"SELECT group_concat(id) FROM ({SCORABLE})")
+        return sorted(parse_column(joined).tolist())
+
+    async def texts(self, capture_ids: Sequence[int]) -> list[Text]:
+        return await self._rows(TEXTS, json.dumps(capture_ids))
+
+    async def texts_of(self, url_ids: Sequence[int]) -> AsyncIterator[tuple[int, int, str, str]]:
+        """Capture id, URL id, title and text."""
+        for start in range(0, len(url_ids), 200):
+            for row in await self._rows(TEXTS_OF_URLS, json.dumps(url_ids[start : start + 200])):
+                yield row
+
+    async def to_score(self, after: int, count: int, unscored_only: bool) -> list[Text]:
+        return await self._rows(texts_after(_UNSCORED if unscored_only else "1"), after, count)
 
     def exchange(self, capture: PastCapture) -> Exchange:
         exchange = load_exchange(self._writer.folder, capture.warc_id, capture.warc_offset)

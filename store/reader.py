@@ -105,7 +105,7 @@ class Reader:
                 connection.execute("BEGIN")
                 yield connection
         except sqlite3.DatabaseError as error:
-            raise schema.unreadable(self.folder, error) from None
+            raise schema.unreadable(self.folder / schema.CATALOGUE, error) from None
 
     def rows(self, query: str, *parameters: Any) -> list[Any]:
         with self.transaction() as connection:
@@ -134,6 +134,11 @@ class Reader:
             for version, settings, started_at, updated_at, stop_reason, progress in rows
         ]
 
+    def settings(self) -> Settings:
+        """Those of the last run."""
+        runs = self.runs()
+        return runs[-1].settings if runs else Settings()
+
     def own_access(self) -> Access | None:
         """What was open to the last run. None if that ran in another folder, or as another user."""
         rows = self.rows("SELECT stamp, opened, ceiling FROM runs ORDER BY id DESC LIMIT 1")
@@ -148,6 +153,10 @@ class Reader:
 
     def example_file_names(self) -> set[str]:
         return {name for (name,) in self.rows("SELECT name FROM example_files")}
+
+    def example_file(self, name: str) -> bytes | None:
+        rows = self.rows("SELECT body FROM example_files WHERE name = ?", name)
+        return rows[0][0] if rows else None
 
     def outcomes(self) -> dict[str, int]:
         """Every known URL counted once, the most common outcome first.

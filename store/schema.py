@@ -12,10 +12,14 @@ FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"hubw")
 
 CATALOGUE = "catalogue.sqlite"
+LABELS = "labels.sqlite"
 LOCK = "crawl.lock"
 WARC_FOLDER = "warc"
 TARGET_DTYPE = "<u4"
 FINGERPRINT_DTYPE = "<i8"
+
+# Leaves the catalogue as one file, which opens on read-only media too.
+FOLD_JOURNAL = "PRAGMA busy_timeout = 200; PRAGMA journal_mode = DELETE;"
 
 SCHEMA = f"""
 CREATE TABLE runs (
@@ -30,6 +34,7 @@ CREATE TABLE runs (
     opened INTEGER NOT NULL,  -- private address ranges that any start URL may lie in
     ceiling INTEGER NOT NULL  -- and those beyond which `urls.zones` is not believed
 );
+-- Also what `topic_from` named: a model, or the texts of a topic as JSON.
 CREATE TABLE example_files (name TEXT PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE warcs (id INTEGER PRIMARY KEY, size INTEGER NOT NULL);
 CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
@@ -122,7 +127,7 @@ def has_catalogue(folder: Path) -> bool:
             "FROM pragma_application_id, pragma_user_version"
         ).fetchone()
     except sqlite3.DatabaseError as error:
-        raise unreadable(folder, error) from None
+        raise unreadable(folder / CATALOGUE, error) from None
     finally:
         connection.close()
     if not tables:  # its crawl died before the first transaction
@@ -148,10 +153,10 @@ def connect_to_read(folder: Path) -> sqlite3.Connection:
     try:
         return sqlite3.connect(f"{(folder / CATALOGUE).resolve().as_uri()}?mode=ro", uri=True)
     except sqlite3.DatabaseError as error:
-        raise unreadable(folder, error) from None
+        raise unreadable(folder / CATALOGUE, error) from None
 
 
-def unreadable(folder: Path, error: Exception) -> SnapshotError:
+def unreadable(database: Path, error: Exception) -> SnapshotError:
     return SnapshotError(
-        f"Cannot read {folder / CATALOGUE}: {error}. Check its permissions, or restore a copy."
+        f"Cannot read {database}: {error}. Check its permissions, or restore a copy."
     )

@@ -1,8 +1,10 @@
 """One URL's story: how it was found, and what became of it."""
 
 import sqlite3
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,17 +18,27 @@ from hubwalk.core.records import (
     SERVER_STATES,
     UNREACHED,
     State,
+    WordWeight,
 )
 from hubwalk.core.urls import origin_of, typed_url
-from hubwalk.store.columns import find_url
-from hubwalk.store.reader import Reader, utc
+from hubwalk.store.columns import find_urls
+from hubwalk.store.labels import Labels
+from hubwalk.store.reader import IS_HTML, Reader, utc
 from hubwalk.store.schema import TARGET_DTYPE, warc_path
+
+MOST_IN_LINKS = 20
 
 
 class Step(NamedTuple):
     url: str
     via: str  # start, example, counter-example, link, redirect, sitemap, feed or mention
     anchor: str | None = None
+
+
+class InLink(NamedTuple):
+    url: str
+    anchor: str
+    relevance: float | None
 
 
 class Attempt(NamedTuple):
@@ -55,8 +67,12 @@ class Story:
     priority: float
     relevance: float | None
     relevant: bool | None
+    label: bool | None  # the user's
     path: list[Step]  # from a start URL to this one
+    in_links: list[InLink]  # the first that were seen
     attempts: list[Attempt]
+    # Those of its text that decide its relevance; if it has none, those of the anchors.
+    words: list[WordWeight] = field(default_factory=list)
 
 
 def story_of(reader: Reader, typed: str) -> Story:
@@ -64,12 +80,12 @@ def story_of(reader: Reader, typed: str) -> Story:
     spellings = (
         [url] if "://" in typed else [f"{s}:{url.partition(':')[2]}" for s in ("https", "http")]
     )
-    settings = reader.runs()[-1].settings
+    settings = reader.settings()
     roles = dict.fromkeys(settings.examples, "example")
     roles |= dict.fromkeys(settings.counter_examples, "counter-example")
     with reader.transaction() as connection:
-        found = (find_url(connection, fingerprint(url)) for url in spellings)
-        url_id = next((key for key in found if key is not None), None)
+        found = find_urls(connection, keys := list(map(fingerprint, spellings)))
+        url_id = next((found[key] for key in keys if key in found), None)
         if url_id is None:
             raise InputError(
                 f"{url} is not in {reader.folder}: no fetched page links to it. "
@@ -96,7 +112,9 @@ def story_of(reader: Reader, typed: str) -> Story:
             priority=priority,
             relevance=relevance,
             relevant=None if relevance is None else relevance >= RELEVANT_FROM,
+            label=Labels(reader.folder).current().get(url_id),
             path=_path(connection, url_id, roles),
+            in_links=list(islice(_in_links(connection, url_id), MOST_IN_LINKS)),
             attempts=attempts,
         )
 
@@ -121,6 +139,24 @@ def _attempts(connection: sqlite3.Connection, reader: Reader, url_id: int) -> li
     return attempts
 
 
+def _anchor_to(url_id: int, targets: bytes, anchors: str) -> str | None:
+    places = np.flatnonzero(np.frombuffer(targets, TARGET_DTYPE) == url_id)
+    return anchors.split("\n")[int(places[0])] if len(places) else None
+
+
+def _in_links(connection: sqlite3.Connection, url_id: int) -> Iterator[InLink]:
+    rows = connection.execute(
+        "SELECT url, targets, anchors, relevance FROM links "
+        "CROSS JOIN latest_captures AS c ON c.id = links.capture_id JOIN urls ON urls.id = url_id "
+        "LEFT JOIN scores ON scores.capture_id = c.id "
+        f"WHERE instr(targets, ?) AND {IS_HTML} AND url_id != ?",
+        [np.array([url_id], TARGET_DTYPE).tobytes(), url_id],
+    )
+    for url, targets, anchors, relevance in rows:
+        if (anchor := _anchor_to(url_id, targets, anchors)) is not None:  # or it straddled two ids
+            yield InLink(url, anchor, relevance)
+
+
 def _path(connection: sqlite3.Connection, url_id: int | None, roles: dict[str, str]) -> list[Step]:
     steps: dict[int, Step] = {}
     while url_id is not None and url_id not in steps:
@@ -130,8 +166,7 @@ def _path(connection: sqlite3.Connection, url_id: int | None, roles: dict[str, s
             "LEFT JOIN links ON capture_id = c.id WHERE urls.id = ?",
             [url_id],
         ).fetchone()
-        places = np.flatnonzero(np.frombuffer(targets or b"", TARGET_DTYPE) == url_id)
-        anchor = anchors.split("\n")[places[0]] if len(places) else None
+        anchor = _anchor_to(url_id, targets or b"", anchors)
         if found_on is None:
             steps[url_id] = Step(url, roles.get(url, "start"))
         elif targets is None:

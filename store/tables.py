@@ -7,7 +7,7 @@ import io
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -44,15 +44,18 @@ def read_page_file(path: Path, wanted: str) -> bytes:
     return data
 
 
-def read_lines(path: Path, wanted: str) -> Iterator[Line]:
-    """The lines that are neither blank nor sure to be comments: `#birds` could be a name."""
+def read_lines(path: Path, wanted: str, *, comments: bool = True) -> Iterator[Line]:
+    """The lines that are neither blank nor sure to be comments: `#birds` could be a name.
+
+    Without `comments` it gives all, for a table whose cells may run over several lines.
+    """
     _, text = decode(read_file(path, wanted))
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Give {wanted}; save a spreadsheet as CSV.")
     if re.match(r'\s*(?:<\?xml|<!doctype|<html|\[\s*\{|\{\s*")', text, re.IGNORECASE):
         raise InputError(f"{path} is XML, HTML or JSON, not a list or a table. Give {wanted}.")
     lines = enumerate(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"), 1)
-    return (line for line in lines if not _SKIPPED.match(line[1]))
+    return (line for line in lines if not (comments and _SKIPPED.match(line[1])))
 
 
 def split_rows(path: Path, lines: Iterable[Line], delimiter: str | None) -> Iterator[Row]:
@@ -91,3 +94,15 @@ def try_split(path: Path, lines: Iterable[Line], delimiter: str | None) -> list[
 def header_words(cell: str) -> set[str]:
     """The words of a column's name: `Source URL`, `source_url` and `SourceUrl` are alike."""
     return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", cell)}
+
+
+def column_named(header: Sequence[str], names: Iterable[set[str]]) -> int | None:
+    """The column with the best of these names, the first set being best. `Page URL` will do
+    for `url` if no column is called just that, and no other has the word.
+    """
+    words = [header_words(cell) if len(cell) < 40 else set() for cell in header]
+    for choice in names:
+        named = [at for at, cell in enumerate(words) if cell & choice]
+        if len(named := [at for at in named if len(words[at]) == 1][:1] or named) == 1:
+            return named[0]
+    return None

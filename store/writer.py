@@ -197,7 +197,7 @@ async def open_writer(
     except sqlite3.DatabaseError as error:
         if type(error) is not sqlite3.DatabaseError:  # its subclasses here mean a bug of ours
             raise
-        raise schema.unreadable(folder, error) from error
+        raise schema.unreadable(folder / schema.CATALOGUE, error) from error
 
 
 def _make_folder(folder: Path) -> None:
@@ -219,6 +219,11 @@ async def _begin_run(
     example_files: Mapping[str, bytes],
 ) -> int:
     await database.execute("BEGIN")
+    for name, body in example_files.items():  # another text under the same name is another topic
+        await database.execute(
+            "DELETE FROM scores WHERE (SELECT body != ? FROM example_files WHERE name = ?)",
+            (body, name),
+        )
     await database.executemany(
         "INSERT OR REPLACE INTO example_files VALUES (?, ?)", example_files.items()
     )
@@ -236,7 +241,6 @@ async def _begin_run(
 
 
 async def _fold_journal(database: aiosqlite.Connection) -> None:
-    """Leave the catalogue as one file, which opens on read-only media too."""
     with suppress(sqlite3.DatabaseError):  # a reader has it open; it is whole either way
         await database.rollback()
-        await database.executescript("PRAGMA busy_timeout = 200; PRAGMA journal_mode = DELETE;")
+        await database.executescript(schema.FOLD_JOURNAL)

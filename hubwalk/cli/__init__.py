@@ -8,7 +8,8 @@ from typing import NoReturn
 
 import click
 
-from hubwalk.cli import crawling, ranking, reading
+from hubwalk.cli import crawling, ranking, reading, teaching
+from hubwalk.cli.display import warnings_shown
 from hubwalk.cli.output import say
 from hubwalk.cli.process import INTERRUPTED
 from hubwalk.core import VERSION
@@ -27,6 +28,7 @@ class _InOrderOfUse(click.Group):
     commands=[
         *(crawling.demo, crawling.crawl),
         *(reading.status, reading.why, reading.pages, reading.links, reading.extract),
+        *(teaching.label, teaching.train, teaching.classify, teaching.embeddings),
         *(ranking.rank, ranking.hits, ranking.export, reading.verify),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -42,7 +44,8 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Results are UTF-8 whatever the locale, and CSV brings its own line ends.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    status = _run()
+    with warnings_shown():
+        status = _run()
     gc.freeze()  # or Python would collect everything once more on its way out
     sys.exit(status)
 

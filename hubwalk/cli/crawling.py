@@ -62,8 +62,8 @@ def crawl(
 ) -> int:
     """Crawl into the snapshot DIR, or resume it.
 
-    With examples, the crawl follows their topic across the web. Without, it maps the sites of
-    the start URLs. Ctrl-C stops it, and the same command resumes.
+    With examples or a --topic, the crawl follows the topic across the web. Without, it maps the
+    sites of the start URLs. Ctrl-C stops it, and the same command resumes.
     """
     prepare_for_crawl()
     settings = {name: value for name, value in flags.items() if value not in (None, ())}

@@ -40,19 +40,24 @@ class _Warnings(logging.Handler):
 
 
 @contextmanager
-def progress_display(*, quiet: bool = False) -> Iterator[Show | None]:
+def warnings_shown() -> Iterator[None]:
     logger, handler = logging.getLogger("hubwalk"), _Warnings()
     logger.addHandler(handler)
     try:
-        if quiet:
-            yield None
-        elif sys.stderr.isatty():
-            with _live_panel() as show:
-                yield show
-        else:
-            yield _plain_lines()
+        yield
     finally:
         logger.removeHandler(handler)
+
+
+@contextmanager
+def progress_display(*, quiet: bool = False) -> Iterator[Show | None]:
+    if quiet:
+        yield None
+    elif sys.stderr.isatty():
+        with _live_panel() as show:
+            yield show
+    else:
+        yield _plain_lines()
 
 
 def _plain_lines() -> Show:

@@ -31,7 +31,7 @@ folder_argument = click.argument("folder", metavar="DIR")
 @format_option
 def status(folder: str, format: str) -> None:
     """Show how far a crawl is, and what became of its URLs."""
-    from hubwalk.core.records import MEANINGS
+    from hubwalk.core.records import DRY_TOPIC, MEANINGS
 
     status = hubwalk.open(folder).status()
     if format != "table":
@@ -51,6 +51,8 @@ def status(folder: str, format: str) -> None:
             ("state", state_of(status)),
             ("pages", f"{status.pages:,} requested, of at most {status.max_pages:,}"),
             ("on topic", share and f"{status.relevant:,} ({share})"),
+            ("dry", (status.is_dry and DRY_TOPIC) or None),
+            ("labels", status.labels or None),
             ("duplicates", status.duplicates or None),
             ("sitemaps", f"{status.sitemaps:,} read, feeds included" if status.sitemaps else None),
             ("hosts", status.hosts),
@@ -88,22 +90,34 @@ def _brief(value: object) -> str:
 @click.argument("url")
 @format_option
 def why(folder: str, url: str, format: str) -> None:
-    """Tell how a URL was found, and what became of it."""
+    """Tell how a URL was found, what became of it, and which words decided its score."""
     story = hubwalk.open(folder).why(url)
     if format != "table":
         lists = {
             "path": [step._asdict() for step in story.path],
+            "in_links": [link._asdict() for link in story.in_links],
+            "words": [word._asdict() for word in story.words],
             "attempts": [attempt._asdict() for attempt in story.attempts],
         }
         print_record(vars(story) | lists, format)
         return
     detail = f" ({story.detail})" if story.detail else ""
     verdict = "on topic" if story.relevant else "off topic"
+    verdict += " by your label" * (story.label is not None)
+    whose = "anchor words" if story.relevance is None else "words"
     facts: list[tuple[str, object]] = [
         ("url", story.url),
         ("outcome", f"{story.outcome}: {story.meaning}{detail}"),
         ("relevance", None if story.relevance is None else f"{story.relevance:.2f}, {verdict}"),
         ("priority", f"{story.priority:.2f}" if story.outcome == "queued" else None),
+        (
+            f"{whose} for",
+            ", ".join(f"{it} {weight:+.0%}" for it, weight in story.words if weight > 0),
+        ),
+        (
+            f"{whose} against",
+            ", ".join(f"{it} {weight:+.0%}" for it, weight in story.words if weight < 0),
+        ),
         ("depth", story.depth),
     ]
     for attempt in story.attempts:
@@ -123,6 +137,9 @@ def why(folder: str, url: str, format: str) -> None:
     print_table(
         ("via", "url", "anchor"), [(step.via, step.url, step.anchor) for step in story.path]
     )
+    if story.in_links:
+        print()
+        print_table(("linked from", "anchor", "relevance"), story.in_links)
 
 
 @click.command()

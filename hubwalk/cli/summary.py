@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 from hubwalk.cli.output import counted, quoted
-from hubwalk.core.records import MEANINGS, SERVER_STATES
+from hubwalk.core.records import DRY_TOPIC, MEANINGS, SERVER_STATES
 
 if TYPE_CHECKING:
     from hubwalk.core.records import Progress
+    from hubwalk.labelling import Precision
     from hubwalk.snapshot import Snapshot, Status
 
 _STOPS = {
@@ -14,6 +15,7 @@ _STOPS = {
     "max_bytes": "reached --max-bytes",
     "max_time": "reached --max-time",
     "exhausted": "nothing in scope is left to fetch",
+    "topic_dry": "the topic has dried up",
     "no_network": "the network stayed down for 12 hours",
     "interrupted": "interrupted",
 }
@@ -39,6 +41,15 @@ def share_on_topic(counts: "Progress | Status") -> str | None:
     )
 
 
+def precision_in_words(precision: "Precision") -> str:
+    estimate, low, high, labelled, drawn, population, drawn_at = precision
+    sample = f"{labelled:,} of {drawn:,}" if labelled < drawn else f"{drawn:,}"
+    return (
+        f"{estimate:.0%} (95% interval {low:.0%} to {high:.0%}), from {sample} drawn among the "
+        f"{population:,} pages marked relevant on {drawn_at:%Y-%m-%d at %H:%M}Z"
+    )
+
+
 def state_of(status: "Status") -> str:
     if status.state == "running":
         rate = f" at {status.pages_per_s:.1f} pages/s" if status.pages_per_s is not None else ""
@@ -58,6 +69,8 @@ def closing_summary(snapshot: "Snapshot", *, interrupted: bool = False) -> str:
         f"Stopped: {_STOPS.get('interrupted' if interrupted else status.stop_reason or '')}.",
         f"{counted(status.pages, 'page')} requested: {', '.join(results)}.",
     ]
+    if status.is_dry:
+        lines.append(DRY_TOPIC)
     if unreached := sum(status.outcomes.get(state.label, 0) for state in SERVER_STATES):
         servers = counted(len(status.troubles), "failing server")
         lines.append(f"{counted(unreached, 'URL')} left on {servers}; a resumed crawl tries again.")
@@ -74,7 +87,7 @@ def closing_summary(snapshot: "Snapshot", *, interrupted: bool = False) -> str:
         return "\n".join([*lines, f"Next: hubwalk why {folder} {quoted(start)}"])
     level = " --level host" if status.hosts > 1 else ""
     lines.append(f"Next: hubwalk rank {folder}{level}")
-    if status.stop_reason == "max_pages" and status.queued:
+    if status.stop_reason in ("max_pages", "topic_dry") and status.queued:
         lines.append(f"More: hubwalk crawl {folder} --max-pages {2 * status.pages}")
     return "\n".join(lines)
 

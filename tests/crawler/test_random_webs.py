@@ -8,10 +8,10 @@ import networkx as nx
 import pytest
 
 import hubwalk
-from hubwalk.classifiers.steering import TopicSteering
 from hubwalk.config.settings import Settings
 from hubwalk.crawler.engine import run_crawl
 from hubwalk.crawler.steering import BreadthFirst
+from hubwalk.topics import steering_for
 from support import LOCAL, RESOLVE, crawl, outcomes, response, short
 
 
@@ -58,7 +58,7 @@ def test_the_pages_within_reach_are_each_requested_once(site, folder, seed):
     expected |= {"h0.test/example"} if settings.examples else set()
 
     for budget in *sorted(chance.sample(range(1, 40), 3)), 1_000:
-        steering = TopicSteering(strategy, "svm") if settings.examples else BreadthFirst()
+        steering = steering_for(settings, None) if settings.examples else BreadthFirst()
         run = dataclasses.replace(settings, max_pages=budget)
         capacity = chance.choice([4, 16, 1_000])
         asyncio.run(run_crawl(folder, run, LOCAL, {}, steering, frontier_capacity=capacity))

@@ -1,0 +1,1 @@
+"""The word lists and the built-in word vectors. NOTICE.txt gives their sources."""

@@ -1,0 +1,102 @@
+"""What speaks for a URL, in log-odds: a few signals, each from sums over the links to it."""
+
+import numpy as np
+
+from hubwalk.classifiers.embeddings import Embeddings
+from hubwalk.classifiers.experience import Experience, popularity
+from hubwalk.classifiers.features import NAME, PARTS, unit
+from hubwalk.classifiers.lexicon import STEMS
+from hubwalk.classifiers.links import COCITATION, FACTS, LEAD, LOG_DEGREE, RELEVANCE, Ids, Links
+from hubwalk.classifiers.space import Floats
+from hubwalk.classifiers.topic import Judge
+
+# How much it counts that a link's name, context and place fit the topic. Stems count for more
+# where the word vectors do not know the topic's language.
+_STEM_FIT, _STEM_FIT_ALONE = np.array([3.5, 4.4, 1.0]), np.array([12.0, 10.0, 4.0])
+_MEANING_FIT = np.array([4.1, 1.5, 0.5])
+_TITLE_FIT = 3.7  # a name that is like the titles of relevant pages
+_EXPERIENCE = 5.8
+_PARENT_RELEVANCE = 2.2
+_PARENT_DEGREE = -0.35  # one link among few says more
+_COCITATION = 0.95
+_IN_LINKS, _OFF_TOPIC_IN_LINKS = 0.5, -0.25
+SIGNALS = 9
+_RELEVANT_LEAD = 0.45  # the links of a relevant page may be first steps too
+
+# A link's evidence: its page's facts, then these.
+_FITS = slice(FACTS, FACTS + PARTS)
+_LEARNED, _HUB, _COUNT = range(_FITS.stop, EVIDENCE := _FITS.stop + 3)
+
+
+class Signals:
+    """All weights are collapsed into two numbers for each word, so a link costs no vector."""
+
+    def __init__(self, topic: Judge, experience: Experience, embeddings: Embeddings) -> None:
+        self._embeddings, self._experience = embeddings, experience
+        self.width = PARTS * (STEMS + embeddings.size)
+        self._weights = np.zeros((self.width, 2), np.float32)  # fit, and experience
+        self._by_unit = self._weights.reshape(-1, PARTS * 2)
+        coverage = min(1.0, topic.coverage / 0.8)
+        stem_fit = coverage * _STEM_FIT + (1 - coverage) * _STEM_FIT_ALONE
+        used = topic.direction.stems.nonzero()[0]
+        self._by_unit[used, ::2] = np.outer(unit(topic.direction.stems[used]), stem_fit)
+        self._weights[experience.stem_columns, 1] = experience.stem_weights
+
+        fits = np.outer(coverage * _MEANING_FIT, unit(topic.direction.meaning))
+        fits[NAME] += coverage * _TITLE_FIT * topic.title_direction
+        directions = np.stack([fits, experience.meanings], axis=1).reshape(PARTS * 2, -1)
+        self._directions = np.ascontiguousarray(directions.T, np.float32)
+        # A word's vector is weighed when a link first holds it.
+        self._is_pending = np.zeros(self.width, np.bool_)
+        self._is_pending[PARTS * STEMS :] = True
+
+    def evidence(self, links: Links) -> Floats:
+        """A row for each link. Those of one URL add up."""
+        columns = links.terms.columns
+        if len(pending := columns[self._is_pending.take(columns)]):
+            units = _distinct(pending // PARTS)
+            self._by_unit[units] = self._embeddings.vectors(units - STEMS) @ self._directions
+            self._is_pending.reshape(-1, PARTS)[units] = False
+        scores = (links.matrix(self.width) @ self._weights).reshape(-1, PARTS, 2)
+        evidence = np.empty((len(links.targets), EVIDENCE))
+        evidence[:, :FACTS] = links.facts
+        evidence[:, _FITS] = scores[:, :, 0]
+        evidence[:, _LEARNED] = scores[:, :, 1] @ np.ones(PARTS, np.float32)
+        evidence[:, _HUB] = self._experience.sources[links.sources]
+        evidence[:, _COUNT] = 1
+        return evidence
+
+    def sums(self, links: Links) -> tuple[Ids, Floats]:
+        """The links' targets, in order, and the evidence for each."""
+        targets, places = np.unique(links.targets, return_inverse=True)
+        sums = [np.bincount(places, column) for column in self.evidence(links).T]
+        return targets, np.array(sums, np.float64).T
+
+    def of(self, sums: Floats) -> Floats:
+        """A row of signals for each row of evidence."""
+        sums = sums.T
+        counts = sums[_COUNT]
+        means = sums / counts
+        learned = means[_LEARNED] + sums[_HUB] / np.sqrt(counts)
+        signals = np.empty((SIGNALS, len(counts)))
+        signals[:PARTS] = means[_FITS]
+        signals[PARTS:] = (
+            _EXPERIENCE * (learned + self._experience.popularity * popularity(counts)),
+            _PARENT_RELEVANCE * means[RELEVANCE],
+            _PARENT_DEGREE * means[LOG_DEGREE],
+            _COCITATION * np.log1p(sums[COCITATION]),
+            _IN_LINKS * np.log(counts),
+            _OFF_TOPIC_IN_LINKS * np.log1p(counts - sums[RELEVANCE]),
+        )
+        return signals.T
+
+
+def leads(sums: Floats) -> Floats:
+    """For each row of evidence, how much its links' pages look like a way to the topic."""
+    return (sums[:, LEAD] + _RELEVANT_LEAD * sums[:, RELEVANCE]) / sums[:, _COUNT]
+
+
+def _distinct(numbers: np.ndarray) -> np.ndarray:
+    """Several times as fast as np.unique, which hashes."""
+    numbers = np.sort(numbers)
+    return numbers.compress(np.append(True, numbers[1:] != numbers[:-1]))

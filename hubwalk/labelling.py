@@ -1,0 +1,180 @@
+"""Labels: taking them, choosing the pages to ask about, and the precision that they show."""
+
+import random
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from hubwalk.core.errors import InputError, SnapshotInUse, UsageError
+from hubwalk.core.paths import AnyPath, user_path
+from hubwalk.core.records import MEANINGS, RELEVANT_FROM, Outcome
+from hubwalk.core.urls import typed_url
+from hubwalk.store.labelfile import read_labels, verdict_of
+from hubwalk.store.labels import Labels
+from hubwalk.store.lock import locked
+from hubwalk.store.material import Candidate, Material
+from hubwalk.store.reader import Reader, utc
+from hubwalk.topics import SnapshotTopic
+
+_POOL = 500  # the most uncertain pages, among which the next question is chosen afresh
+
+
+class Question(NamedTuple):
+    url: str
+    label: bool | None
+    relevance: float | None
+    title: str
+    text: str  # its start
+
+
+class Precision(NamedTuple):
+    """The share of the pages marked relevant that are, by the labels on a random sample."""
+
+    estimate: float
+    low: float  # of the 95% interval (Clopper and Pearson's), which never promises too much
+    high: float
+    labelled: int
+    drawn: int
+    population: int  # the pages that were marked relevant at the time, examples aside
+    drawn_at: datetime
+
+
+class Labelling:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._settings = reader.settings()
+        if not self._settings.has_topic:
+            raise UsageError(
+                f"{reader.folder} was crawled without a topic, so a label would teach nothing. "
+                "Resume it with an --example or a --topic first."
+            )
+        self._material, self._labels = Material(reader), Labels(reader.folder)
+        self._examples = {
+            it.capture_id: it.relevant for it in self._material.examples(self._settings)
+        }
+
+    def add(self, labels: Mapping[str, object]) -> int:
+        """Saves all or none. Returns how many pages have another label now."""
+        rows = []
+        for url, value in labels.items():
+            if (verdict := verdict_of(str(value))) is None and value is not None:
+                raise UsageError(f"{value!r} is no label for {url}. Give True, False or None.")
+            rows.append(("", typed_url(url), verdict))
+        return self._add(rows)
+
+    def add_file(self, path: AnyPath) -> int:
+        rows = read_labels(user_path(path))
+        return self._add([(f"{path}, line {at}: ", url, it) for at, url, it in rows])
+
+    def _add(self, rows: list[tuple[str, str, bool | None]]) -> int:
+        places = self._material.locate([url for _, url, _ in rows])
+        by_id: dict[int, bool | None] = {}
+        for where, url, verdict in rows:
+            if (page := places.get(url)) is None:
+                fault = "was not fetched. To teach with it, resume with it as an --example"
+            elif page.outcome != Outcome.OK:
+                fault = f"has no text to learn from: {MEANINGS[page.outcome]}"
+            elif page.capture_id in self._examples:
+                if verdict in (None, self._examples[page.capture_id]):
+                    continue
+                flag = "--example" if verdict else "--counter-example"
+                fault = f"was given as the opposite. To change that, resume with it as {flag}"
+            elif by_id.setdefault(page.url_id, verdict) != verdict:
+                fault = "is labelled both ways, perhaps as a duplicate or through a redirect"
+            else:
+                continue
+            raise InputError(f"{where}{url} {fault}. No label was saved.")
+        earlier = self._labels.current()
+        if news := {key: it for key, it in by_id.items() if it != earlier.get(key)}:
+            self._labels.add(news)
+        return len(news)
+
+    def rescore(self) -> bool:
+        """Score all stored pages under the labels. False if a running crawl will do that."""
+        if not self._labels.since(self._labels.learned())[0]:
+            return True
+        with suppress(SnapshotInUse), locked(self._reader.folder):
+            topic = SnapshotTopic(self._reader)
+            scores = list(topic.scores())
+            self._material.write_scores(scores, topic.last_label)
+            return True
+        return False
+
+    def _questions(self, pages: list[Candidate]) -> list[Question]:
+        labels = self._labels.current()
+        return [Question(it.url, labels.get(it.url_id), *it[3:]) for it in pages]
+
+    def _unlabelled(self, count: int) -> list[Candidate]:
+        labels = self._labels.current()
+        ids = self._material.most_uncertain(count + len(labels) + len(self._examples))
+        pages = self._material.candidates([it for it in ids if it not in self._examples])
+        return [page for page in pages if page.url_id not in labels][:count]
+
+    def uncertain(self, count: int) -> list[Question]:
+        return self._questions(self._unlabelled(count))
+
+    def ask(self) -> Iterator[Question]:
+        """The most uncertain page, again and again, under all the labels given meanwhile."""
+        topic, asked = SnapshotTopic(self._reader), set[int]()
+        while pool := {
+            it.capture_id: it for it in self._unlabelled(_POOL + len(asked)) if it[0] not in asked
+        }:
+            texts = self._material.texts(list(pool))
+            vectors = {page: topic.featurise.vector(title, text) for page, title, text in texts}
+            while vectors:
+                model, known = topic.fit()
+                chances = {
+                    page: known[page] if page in known else model.relevance_of(vector)
+                    for page, vector in vectors.items()
+                }
+                page = min(chances, key=lambda it: abs(chances[it] - RELEVANT_FROM))
+                del vectors[page]
+                asked.add(page)
+                yield self._questions([pool[page]._replace(relevance=chances[page])])[0]
+
+    def sample(self, count: int) -> list[Question]:
+        """The last sample if it is of this size and unfinished, else a new one."""
+        draws, labels = self._labels.draws(), self._labels.current()
+        last = draws[-1] if draws else None
+        if (
+            last
+            and len(last.url_ids) == min(count, last.population)
+            and {*last.url_ids} - {*labels}
+        ):
+            url_ids = last.url_ids
+        else:
+            relevant = self._material.relevant()
+            population = [key for page, key in relevant.items() if page not in self._examples]
+            if not population:
+                raise InputError(f"{self._reader.folder} has no relevant page yet. Crawl on first.")
+            url_ids = random.sample(population, min(count, len(population)))
+            self._labels.add_draw(len(population), url_ids)
+        return self._questions(self._material.candidates(url_ids, of_urls=True))
+
+    def precision(self) -> Precision | None:
+        """By the latest sample that was drawn for labelling and has got labels since."""
+        from scipy.special import betaincinv
+
+        labels, latest = self._labels.current(), self._labels.times()
+        for draw in reversed(self._labels.draws()):
+            verdicts = [labels[key] for key in draw.url_ids if key in labels]
+            # A drawn page that had a label already had a yes. Such alone would flatter.
+            is_whole = len(verdicts) == len(draw.url_ids)
+            if not is_whole:
+                fresh = (key for key in draw.url_ids if latest.get(key, 0) >= draw.drawn_at)
+                verdicts = [labels[key] for key in fresh if key in labels]
+            if count := len(verdicts):
+                yes = sum(verdicts)
+                low = float(betaincinv(yes, count - yes + 1, 0.025)) if yes else 0.0
+                high = float(betaincinv(yes + 1, count - yes, 0.975)) if yes < count else 1.0
+                if is_whole and count == draw.population:  # a census
+                    low = high = yes / count
+                drawn = len(draw.url_ids), draw.population, utc(draw.drawn_at)
+                return Precision(yes / count, low, high, count, *drawn)
+        return None
+
+    def labelled(self) -> list[Question]:
+        return self._questions(
+            self._material.candidates(list(self._labels.current()), of_urls=True)
+        )

@@ -1,0 +1,126 @@
+"""Texts to train on or to classify: saved pages, folders of them, and tables."""
+
+import logging
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from hubwalk.core.errors import InputError, PagePastLimit
+from hubwalk.core.records import TEXT_FOR_TOPIC, Document, ParsedPage
+from hubwalk.parsing.encoding import decode
+from hubwalk.parsing.page import MayParseSlowly, parse_page
+from hubwalk.store.rows import unguarded
+from hubwalk.store.tables import (
+    DELIMITERS,
+    Row,
+    column_named,
+    read_lines,
+    read_page_file,
+    split_rows,
+    try_split,
+)
+
+_WANTED = "a CSV with a header, a label column, and a text, path or url column"
+_COLUMNS = {
+    "label": ({"label", "labels"}, {"class", "category"}, {"topic", "subject", "tag", "target"}),
+    "text": ({"text"}, {"content", "body", "document", "abstract", "description", "message"}),
+    "title": ({"title", "headline"},),
+    "path": ({"path", "file", "filename", "filepath"},),
+    "url": ({"url", "uri"}, {"link"}),
+}
+_CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
+_LINES_ABOVE_A_HEADER = 30
+log = logging.getLogger("hubwalk")
+
+
+def parse_saved_page(path: Path, body: bytes) -> ParsedPage:
+    try:
+        try:
+            return parse_page(body, wary=True)
+        except MayParseSlowly:  # within the limits, and the user is there to wait for it
+            return parse_page(body)
+    except PagePastLimit as error:
+        raise InputError(f"{path} is past a limit: {error}. Split it, or mend it.") from None
+
+
+def read_document(path: Path, label: str | None = None) -> Document:
+    body = read_page_file(path, "a saved HTML page or a text file")
+    _, text = decode(body)
+    if "htm" in path.suffix.lower() or text.lstrip().startswith("<"):
+        page = parse_saved_page(path, body)
+        return Document(os.fspath(path), page.title, page.text[:TEXT_FOR_TOPIC], label)
+    return Document(os.fspath(path), "", text.strip()[:TEXT_FOR_TOPIC], label)
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
+
+
+def documents_in(folder: Path, label: str | None = None) -> Iterator[Document]:
+    """At any depth. A file that is no text is reported and left out."""
+    for parent, folders, files in os.walk(folder):
+        pages = {Path(name).stem for name in files}
+        # A browser saves a page's scripts and frames beside it, in page_files.
+        folders[:] = sorted(
+            it for it in folders if not _is_clutter(it) and it.rpartition("_")[0] not in pages
+        )
+        for name in sorted(files):
+            try:
+                if not _is_clutter(name) and Path(parent, name).is_file():
+                    yield read_document(Path(parent, name), label)
+            except InputError as error:
+                log.warning("Left out: %s", error)
+
+
+def class_folders(folder: Path) -> Iterator[Document]:
+    classes = [it for it in sorted(folder.iterdir()) if it.is_dir() and not _is_clutter(it.name)]
+    if len(classes) < 2:
+        raise InputError(f"{folder} needs a folder for each class, and at least two of them.")
+    for path in classes:
+        if not (documents := list(documents_in(path, path.name))):
+            log.warning("Left out: the folder %s holds no text.", path)
+        yield from documents
+
+
+def is_table(path: Path) -> bool:
+    return bool({".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes[-2:]})
+
+
+def table_documents(path: Path, *, labelled: bool) -> Iterator[Document]:
+    """A row with only a URL gives that as its name, and no text. Paths start at the table."""
+    header, columns, rows = _table(path, labelled)
+    for number, cells in rows:
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{path}, line {number}: it has more cells than the header. "
+                "Put a text that holds the separator in quotes."
+            )
+        row = {name: unguarded(cells[at]) for name, at in columns.items() if at < len(cells)}
+        if cells == header or (cells[0].startswith("#") and not any(cells[1:]) and header[1:]):
+            continue
+        if labelled and not row.get("label"):
+            log.warning("Left out: %s, line %d has no label.", path, number)
+        elif row.get("path") and not row.get("text"):
+            yield read_document(path.parent / row["path"].replace("\\", "/"), row.get("label"))
+        else:
+            name = row.get("url") or row.get("path") or f"{path}:{number}"
+            text = row.get("text", "")[:TEXT_FOR_TOPIC]
+            yield Document(name, row.get("title", "")[:TEXT_FOR_TOPIC], text, row.get("label"))
+
+
+def _table(path: Path, labelled: bool) -> tuple[list[str], dict[str, int], Iterator[Row]]:
+    wanted = _WANTED if labelled else "a CSV with a header, and a text or path column"
+    lines = list(read_lines(path, wanted, comments=False))
+    headers = []
+    for at, line in enumerate(lines[:_LINES_ABOVE_A_HEADER]):
+        for delimiter in DELIMITERS:
+            for _, cells in try_split(path, [line], delimiter):
+                places = {name: column_named(cells, names) for name, names in _COLUMNS.items()}
+                columns = {name: place for name, place in places.items() if place is not None}
+                is_apart = len(set(columns.values())) == len(columns)
+                if is_apart and columns.keys() - {"label"} and ("label" in columns or not labelled):
+                    headers.append(((len(columns), -at, len(cells)), at, delimiter, cells, columns))
+    if not headers:
+        raise InputError(f"{path} has no header that names its columns. Give {wanted}.")
+    _, at, delimiter, header, columns = max(headers, key=lambda it: it[0])
+    return header, columns, split_rows(path, lines[at + 1 :], delimiter)

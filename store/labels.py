@@ -1,0 +1,105 @@
+"""Labels, in a database of their own: any process may add to it, and a running crawl reads it.
+
+Rows are only added. A page's latest row is its label.
+"""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hubwalk.core.errors import SnapshotError
+from hubwalk.store.schema import LABELS, unreadable
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS labels (
+    id INTEGER PRIMARY KEY,
+    url_id INTEGER NOT NULL,
+    relevant INTEGER,  -- NULL takes a label back
+    labelled_at REAL NOT NULL
+);
+-- Random samples of the pages that were marked relevant when each was drawn.
+CREATE TABLE IF NOT EXISTS draws (
+    drawn_at REAL NOT NULL, population INTEGER NOT NULL, url_id INTEGER NOT NULL
+);
+-- The last label that all stored relevances take account of.
+CREATE TABLE IF NOT EXISTS learned (label_id INTEGER NOT NULL);
+"""
+
+
+class Draw(NamedTuple):
+    drawn_at: float
+    population: int
+    url_ids: list[int]
+
+
+class Labels:
+    """Reading needs no file, and makes none."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._path = folder / LABELS
+
+    def _rows(self, query: str, *parameters: Any) -> list[Any]:
+        if not self._path.is_file():
+            return []
+        try:
+            uri = f"{self._path.resolve().as_uri()}?mode=rw"  # SQLite falls back to reading only
+            with closing(sqlite3.connect(uri, uri=True)) as connection:
+                has_tables = connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+                return connection.execute(query, parameters).fetchall() if has_tables else []
+        except sqlite3.DatabaseError as error:
+            raise unreadable(self._path, error) from None
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self._path)) as connection, connection:
+                connection.executescript(f"BEGIN IMMEDIATE; {_SCHEMA}")
+                yield connection
+        except sqlite3.DatabaseError as error:
+            raise SnapshotError(
+                f"Cannot write to {self._path}: {error}. Check the disk and the permissions."
+            ) from None
+
+    def add(self, labels: Mapping[int, bool | None]) -> None:
+        """By URL id."""
+        rows = [(url_id, relevant, time.time()) for url_id, relevant in labels.items()]
+        with self._writing() as connection:
+            connection.executemany("INSERT INTO labels VALUES (NULL, ?, ?, ?)", rows)
+
+    def since(self, label_id: int) -> tuple[dict[int, bool | None], int]:
+        """The changes after a label, oldest first, and the id of the last."""
+        rows = self._rows("SELECT id, url_id, relevant FROM labels WHERE id > ?", label_id)
+        changes = {url_id: None if it is None else bool(it) for _, url_id, it in rows}
+        return changes, rows[-1][0] if rows else label_id
+
+    def current(self) -> dict[int, bool]:
+        return {url_id: it for url_id, it in self.since(0)[0].items() if it is not None}
+
+    def times(self) -> dict[int, float]:
+        """When each URL was last labelled."""
+        return dict(self._rows("SELECT url_id, labelled_at FROM labels"))
+
+    def learned(self) -> int:
+        return max((key for (key,) in self._rows("SELECT label_id FROM learned")), default=0)
+
+    def mark_learned(self, label_id: int) -> None:
+        with self._writing() as connection:
+            connection.execute("DELETE FROM learned")
+            connection.execute("INSERT INTO learned VALUES (?)", [label_id])
+
+    def add_draw(self, population: int, url_ids: Iterable[int]) -> None:
+        now = time.time()
+        rows = [(now, population, url_id) for url_id in url_ids]
+        with self._writing() as connection:
+            connection.executemany("INSERT INTO draws VALUES (?, ?, ?)", rows)
+
+    def draws(self) -> list[Draw]:
+        """The oldest first."""
+        draws: dict[float, Draw] = {}
+        for drawn_at, population, url_id in self._rows("SELECT * FROM draws"):
+            draws.setdefault(drawn_at, Draw(drawn_at, population, [])).url_ids.append(url_id)
+        return list(draws.values())

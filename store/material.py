@@ -1,0 +1,151 @@
+"""What a snapshot holds of its topic, for use outside a crawl. Only `write_scores` changes it."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+from hubwalk.config.settings import Settings
+from hubwalk.config.values import is_url
+from hubwalk.core.errors import PagePastLimit, SnapshotError
+from hubwalk.core.identity import fingerprint
+from hubwalk.core.records import RELEVANT_FROM, TEXT_FOR_TOPIC, Outcome
+from hubwalk.parsing.page import parse_page
+from hubwalk.store import schema
+from hubwalk.store.columns import find_urls
+from hubwalk.store.labels import Labels
+from hubwalk.store.reader import Reader
+from hubwalk.store.texts import SCORABLE, TEXTS, TEXTS_OF_URLS, Text, texts_after
+
+_MOST_REDIRECTS = 30
+_SHOWN_CHARACTERS = 600
+
+
+class Stored(NamedTuple):
+    """The page that a URL led to."""
+
+    capture_id: int
+    url_id: int
+    outcome: str
+
+
+class Taught(NamedTuple):
+    capture_id: int | None  # None for a file
+    title: str
+    text: str
+    relevant: bool | None  # None for a label that was taken back
+
+
+class Candidate(NamedTuple):
+    capture_id: int
+    url_id: int
+    url: str
+    relevance: float | None
+    title: str
+    text: str
+
+
+class Material:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def locate(self, urls: Sequence[str], *, originals: bool = True) -> dict[str, Stored]:
+        """Those that were requested, past redirects, and from a duplicate to its original."""
+        found = {}
+        with self._reader.transaction() as connection:
+            ids = find_urls(connection, list(map(fingerprint, urls)))
+            for url in urls:
+                if stored := _destination(connection, ids.get(fingerprint(url)), originals):
+                    found[url] = stored
+        return found
+
+    def examples(self, settings: Settings) -> list[Taught]:
+        named = dict.fromkeys(settings.examples, True)
+        named |= dict.fromkeys(settings.counter_examples, False)
+        places = self.locate(list(filter(is_url, named)), originals=False)
+        verdicts = {it.capture_id: named[url] for url, it in places.items()}
+        taught = [Taught(*text, verdicts[text[0]]) for text in self.texts(list(verdicts))]
+        for name, relevant in named.items():
+            if body := None if is_url(name) else self._reader.example_file(name):
+                try:
+                    page = parse_page(body, content_type="text/html")
+                except PagePastLimit:  # the crawl has reported it
+                    continue
+                taught.append(Taught(None, page.title, page.text[:TEXT_FOR_TOPIC], relevant))
+        return [example for example in taught if example.title or example.text]
+
+    def labelled(self, labels: Mapping[int, bool | None]) -> list[Taught]:
+        rows = self._reader.rows(TEXTS_OF_URLS, json.dumps(list(labels)))
+        return [Taught(key, title, text, labels[url_id]) for key, url_id, title, text in rows]
+
+    def scorable(self) -> list[int]:
+        return [key for (key,) in self._reader.rows(SCORABLE)]
+
+    def texts(self, capture_ids: Sequence[int]) -> list[Text]:
+        return self._reader.rows(TEXTS, json.dumps(capture_ids))
+
+    def all_texts(self) -> Iterator[Text]:
+        after = 0
+        while rows := self._reader.rows(texts_after("1"), after, 500):
+            yield from rows
+            after = rows[-1][0]
+
+    def most_uncertain(self, count: int) -> list[int]:
+        query = "SELECT capture_id FROM scores ORDER BY abs(relevance - ?), capture_id LIMIT ?"
+        return [key for (key,) in self._reader.rows(query, RELEVANT_FROM, count)]
+
+    def relevant(self) -> dict[int, int]:
+        """URL ids by capture id."""
+        query = "SELECT id, url_id FROM latest_captures JOIN scores ON capture_id = id"
+        return dict(self._reader.rows(f"{query} WHERE relevance >= ?", RELEVANT_FROM))
+
+    def candidates(self, ids: Sequence[int], *, of_urls: bool = False) -> list[Candidate]:
+        """Pages to show, in the order of these capture ids, or URL ids."""
+        rows = self._reader.rows(
+            f"SELECT c.id, url_id, url, relevance, title, substr(text, 1, {_SHOWN_CHARACTERS}) "
+            "FROM json_each(?) AS wanted CROSS JOIN latest_captures AS c "
+            f"ON c.{'url_id' if of_urls else 'id'} = value JOIN urls ON urls.id = url_id "
+            "JOIN contents ON contents.capture_id = c.id "
+            "LEFT JOIN scores ON scores.capture_id = c.id ORDER BY wanted.key",
+            json.dumps(ids),
+        )
+        return [Candidate(*row) for row in rows]
+
+    def write_scores(self, scores: Iterable[tuple[int, float]], last_label: int) -> None:
+        """The caller holds the snapshot's lock."""
+        folder = self._reader.folder
+        try:
+            with closing(sqlite3.connect(folder / schema.CATALOGUE, timeout=60)) as database:
+                # With a rollback journal, a kill here would leave readers a file that they
+                # may not repair.
+                database.execute("PRAGMA journal_mode = WAL")
+                with database:
+                    database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", scores)
+                with suppress(sqlite3.OperationalError):  # a reader has it open
+                    database.executescript(schema.FOLD_JOURNAL)
+        except sqlite3.DatabaseError as error:
+            raise SnapshotError(
+                f"Cannot write to {folder}: {error}. The labels are saved; check the disk, and "
+                "run `hubwalk label` again."
+            ) from None
+        Labels(folder).mark_learned(last_label)
+
+
+def _destination(
+    connection: sqlite3.Connection, url_id: int | None, originals: bool
+) -> Stored | None:
+    for _ in range(_MOST_REDIRECTS):
+        row = connection.execute(
+            "SELECT id, outcome, redirect_to, (SELECT o.url_id FROM duplicates JOIN captures AS o "
+            "ON o.id = original_id WHERE capture_id = c.id) FROM latest_captures AS c "
+            "WHERE url_id = ?",
+            [url_id],
+        ).fetchone()
+        if row is None or url_id is None:
+            return None
+        capture_id, outcome, target, original = row
+        if outcome != Outcome.REDIRECT and (original is None or not originals):
+            return Stored(capture_id, url_id, outcome)
+        url_id = target if outcome == Outcome.REDIRECT else original
+    return None
