@@ -10,6 +10,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,13 +50,26 @@ class Embeddings:
         words = (self._folder / "words.txt").read_text("utf-8").split() if self._folder else []
         return dict(zip(words, range(1, self.size), strict=False))
 
+    def _levels(self, rows: NDArray[np.integer]) -> tuple[Floats32, Floats32]:
+        """The first half of each vector, and the second, not yet centred or scaled."""
+        codes = self._codes.take(rows, axis=0)
+        return (codes & 15).astype(np.float32), (codes >> 4).astype(np.float32)
+
     def vectors(self, rows: NDArray[np.integer]) -> Floats32:
-        codes, half = self._codes.take(rows, axis=0), self.width // 2
-        vectors = np.empty((len(rows), self.width), np.float32)
-        vectors[:, :half], vectors[:, half:] = codes & 15, codes >> 4
-        vectors -= _MIDDLE
-        vectors *= self._scale
+        vectors: Floats32 = (np.hstack(self._levels(rows)) - _MIDDLE) * self._scale
         return vectors
+
+    def sums(self, weights: Any, rows: NDArray[np.integer]) -> Floats32:
+        """`weights @ vectors(rows)`, at half the cost. The matrix may be sparse."""
+        sums: Floats32 = np.concatenate([weights @ half for half in self._levels(rows)], axis=1)
+        sums -= _MIDDLE * weights.sum(axis=1)[:, None]
+        return sums * self._scale
+
+    def products(self, rows: NDArray[np.integer], directions: Floats32) -> Floats32:
+        """`vectors(rows) @ directions`, likewise."""
+        (first, second), half = self._levels(rows), self.width // 2
+        products: Floats32 = first @ directions[:half] + second @ directions[half:]
+        return (products - _MIDDLE * directions.sum(axis=0)) * self._scale
 
 
 def save_table(

@@ -44,7 +44,7 @@ class Experience:
         meanings: dict[int, Floats32] = {}
         for part in _MEANING_SHARES.nonzero()[0].tolist():
             chosen = (~is_stem & (parts == part)).nonzero()[0]
-            meanings[part] = terms[:, chosen] @ embeddings.vectors(units[chosen] - STEMS)
+            meanings[part] = embeddings.sums(terms[:, chosen], units[chosen] - STEMS)
         for place in (counts == 0).nonzero()[0].tolist():  # an example: its title is its name
             if text := pages[place].text:
                 meanings[NAME][place] = text.title

@@ -91,15 +91,19 @@ def text_vector(terms: Terms, in_title: int, embeddings: Embeddings) -> TextVect
     stems, first, places = np.unique(terms["stem"], return_index=True, return_inverse=True)
     distinct = terms.take(first)
     values = np.log1p(np.bincount(places, counts), dtype=np.float32) * distinct["rarity"]
-    vectors, has_vector = embeddings.vectors(distinct["row"]), distinct["row"] != NO_ROW
+    has_vector = distinct["row"] != NO_ROW
     # Where the vectors do not know the words, the stems take over.
     share = MEANING_SHARE * float(values @ has_vector) / max(float(values.sum()), 1e-9)
     named = distinct["rarity"] * ((first < in_title) & has_vector)
+    known = has_vector.nonzero()[0]
+    meaning, title = embeddings.sums(
+        np.array([values[known], named[known]]), distinct["row"][known]
+    )
     return TextVector(
         stems,
         unit(values) * np.float32(np.sqrt(1 - share)),
-        unit(values @ vectors) * np.float32(np.sqrt(share)),
-        named @ vectors / np.sqrt(named @ named + np.float32(_MEANING_SLACK)),
+        unit(meaning) * np.float32(np.sqrt(share)),
+        title / np.sqrt(named @ named + np.float32(_MEANING_SLACK)),
     )
 
 

@@ -95,6 +95,7 @@ class LinkModel:
     ) -> tuple[Ids, Floats]:
         """Learn from what was fetched. Returns the remembered URLs that wait, with priorities."""
         links, width = Links.joined(self._links), self._signals.width
+        self._links.clear()
         pages = self._trail.pages(relevance)
         owners = places_of_targets(pages, links)
         is_lesson = owners >= 0
@@ -116,14 +117,16 @@ class LinkModel:
         self._weigh_signals(pages, worth)
 
         is_open = is_waiting(links.targets) & (owners < 0)
-        targets, sums = self._signals.sums(links.where(is_open, width))
+        links = links.where(is_open | is_lesson, width)
+        is_open = is_open[is_open | is_lesson]
+        targets, sums = self._signals.sums(links, is_open)
         priorities = self._priorities(sums)
         self._sums = Lookup(targets, sums, 0)
         if is_open.sum() > KEPT_LINKS:
-            ranks = Lookup(targets, priorities, -np.inf)[links.targets]
-            is_open[np.argsort(-ranks, kind="stable")[KEPT_LINKS:]] = False
-        self._links = [links.where(is_open | is_lesson, width)]
-        self._count = len(self._links[0].targets)
+            ranks = Lookup(targets, priorities, np.inf)[links.targets]  # a lesson is none of them
+            poorest = np.argpartition(ranks, excess := int(is_open.sum()) - KEPT_LINKS)[:excess]
+            links = links.where(~np.isin(np.arange(len(ranks)), poorest), width)
+        self._links, self._count = [links], len(links.targets)
         return targets, priorities
 
     def _note_signals(self, pages: list[Fetched], ways: Links) -> None:

@@ -1,6 +1,7 @@
 """What speaks for a URL, in log-odds: a few signals, each from sums over the links to it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hubwalk.classifiers.embeddings import Embeddings
 from hubwalk.classifiers.experience import Experience, popularity
@@ -21,6 +22,7 @@ _PARENT_DEGREE = -0.35  # one link among few says more
 _COCITATION = 0.95
 _IN_LINKS, _OFF_TOPIC_IN_LINKS = 0.5, -0.25
 SIGNALS = 9
+_WORDS_AT_ONCE = 512  # their vectors stay in the processor's cache
 _RELEVANT_LEAD = 0.45  # the links of a relevant page may be first steps too
 
 # A link's evidence: its page's facts, then these.
@@ -53,9 +55,11 @@ class Signals:
     def evidence(self, links: Links) -> Floats:
         """A row for each link. Those of one URL add up."""
         columns = links.terms.columns
-        if len(pending := columns[self._is_pending.take(columns)]):
+        if len(pending := columns.compress(self._is_pending.take(columns))):
             units = _distinct(pending // PARTS)
-            self._by_unit[units] = self._embeddings.vectors(units - STEMS) @ self._directions
+            for start in range(0, len(units), _WORDS_AT_ONCE):
+                some = units[start : start + _WORDS_AT_ONCE]
+                self._by_unit[some] = self._embeddings.products(some - STEMS, self._directions)
             self._is_pending.reshape(-1, PARTS)[units] = False
         scores = (links.matrix(self.width) @ self._weights).reshape(-1, PARTS, 2)
         evidence = np.empty((len(links.targets), EVIDENCE))
@@ -66,10 +70,12 @@ class Signals:
         evidence[:, _COUNT] = 1
         return evidence
 
-    def sums(self, links: Links) -> tuple[Ids, Floats]:
-        """The links' targets, in order, and the evidence for each."""
-        targets, places = np.unique(links.targets, return_inverse=True)
-        sums = [np.bincount(places, column) for column in self.evidence(links).T]
+    def sums(
+        self, links: Links, chosen: NDArray[np.bool_] | slice = slice(None)
+    ) -> tuple[Ids, Floats]:
+        """The chosen links' targets, in order, and the evidence for each."""
+        targets, places = np.unique(links.targets[chosen], return_inverse=True)
+        sums = [np.bincount(places, column[chosen]) for column in self.evidence(links).T]
         return targets, np.array(sums, np.float64).T
 
     def of(self, sums: Floats) -> Floats:

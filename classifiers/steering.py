@@ -20,7 +20,7 @@ Fit = Callable[[Teaching, Sequence[TextVector]], Judge]
 _EARLY_GROWTH, _LATE_GROWTH = 0.1, 0.4
 _LONGEST_REFIT_GAP = 2_000
 # A crawl that waits for its hosts has time to spare, and fits sooner.
-_IDLE_GROWTH, _IDLE_TIMES_A_FIT = 0.02, 25
+_IDLE_GROWTH, _IDLE_TIMES_A_FIT = 0.02, 60
 _PAGES_PER_SLOT = 16
 
 
