@@ -120,6 +120,7 @@ def replay(web, examples, budget, strategy="focused", model="svm", start=None, w
         fetched.append(visit.id)
         is_waiting[visit.id] = False
         follow(visit.id)
+        turns.note(visit, gave_news=True, is_relevant=relevance[visit.id] >= RELEVANT_FROM)
         revise()
 
 

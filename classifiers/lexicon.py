@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hubwalk.classifiers.embeddings import NO_ROW, Embeddings, load_embeddings
-from hubwalk.classifiers.rarity import language_of, rarity_of
-from hubwalk.core.language import is_han, stemmer_of, words_of
+from hubwalk.classifiers.rarity import language_of, rarity_of, simplified_words
+from hubwalk.core.language import is_han, stemmer_of
 
 STEMS = 1 << 18  # a stem is known by its hash, below this
 TERM = np.dtype([("stem", "<i4"), ("row", "<i4"), ("rarity", "<f4")])
@@ -54,7 +54,7 @@ class Lexicon(dict[bytes, bytes]):
         elif token.isascii():
             packed = self._term(token.decode())
         else:
-            packed = b"".join(map(self._term, words_of(token.decode())))
+            packed = b"".join(map(self._term, simplified_words(token.decode())))
         if len(token) <= _LONGEST_TOKEN:
             if len(self) >= _MOST_TOKENS:
                 self.clear()
@@ -81,7 +81,7 @@ class Lexicon(dict[bytes, bytes]):
 
     def words(self, text: str) -> Iterator[tuple[str, int, int]]:
         """Each word that has a term, with its stem and its row."""
-        for word in words_of(text):
+        for word in simplified_words(text):
             if packed := self._term(word):
                 stem, row, _ = struct.unpack("<iif", packed)
                 yield word, stem, row

@@ -71,11 +71,14 @@ class Knn:
     def __init__(self, cosines: Floats, positive: Floats, negative: Floats) -> None:
         self._positive, self._negative = positive, negative
         self.coefficients = positive / positive.sum() - negative / (negative.sum() + 3)
+        # What even unrelated pages share. Without negatives, none is known to be unrelated.
+        doubt = negative.sum() / (negative.sum() + self._NEGATIVES)
+        self._floor = doubt * float(np.quantile(cosines, 0.1))
         self.scores = self._vote(cosines, 1 - np.eye(len(cosines)))
 
     def _vote(self, cosines: Floats, may_vote: Floats) -> Floats:
         order = np.argsort(-cosines, axis=1)
-        ranked = np.take_along_axis(cosines, order, axis=1)
+        ranked = np.take_along_axis(cosines, order, axis=1) - self._floor
         may_vote = np.take_along_axis(may_vote, order, axis=1)
 
         def nearest(weights: Floats, count: float) -> tuple[Floats, Floats]:

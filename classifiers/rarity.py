@@ -10,9 +10,10 @@ from functools import cache
 from pathlib import Path
 from zipfile import ZipFile
 
-from hubwalk.core.language import is_han
+from hubwalk.core.language import is_han, words_of
 
 LISTS = Path(__file__).parent / "data" / "rarity.zip"
+SIMPLIFIED = LISTS.with_name("simplified.txt")  # a line of traditional characters, and theirs
 RAREST = 8.0  # rarity is -ln(1,000 x a stem's share of running text), from 0 to this
 _NUMBER = 2.3
 _TELLING_BELOW = 2.0  # about a language's thousand commonest words
@@ -39,6 +40,16 @@ def listed(language: str) -> dict[str, float]:
 def languages() -> list[str]:
     with ZipFile(LISTS) as lists:
         return [name.removesuffix(".txt") for name in lists.namelist()]
+
+
+@cache
+def _simplified() -> dict[int, int]:
+    return str.maketrans(*SIMPLIFIED.read_text("utf-8").split())
+
+
+def simplified_words(text: str) -> Iterator[str]:
+    """The segmenter and the word list know Chinese in simplified characters only."""
+    return words_of(text.translate(_simplified()))
 
 
 def rarity_of(word: str, language: str) -> float:

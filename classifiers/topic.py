@@ -25,10 +25,12 @@ _GIVEN, _GIVEN_NEGATIVE = 0.8, 1.6
 _WORDS = 0.8
 _GUESSES_IN_TYPICAL = 0.7
 # Few examples say little about how alike the topic's pages are, so their mean cosine is drawn to
-# the usual one. The bounds keep near copies from matching nothing, and strangers everything.
+# the usual one.
 _USUAL_COSINE = (0.07, 0.25)  # by stems alone, and with word vectors
 _USUAL_COUNTS_AS = 2.7
-_HIGHEST_COSINE = 0.6
+# Where all pages share much of their wording, cosines are far above the usual. The examples' own
+# then stands, if the nearest pages come close to it; if not, the examples are near copies.
+_OWN_COSINE, _OVER_NEAREST = 0.9, 1.3
 _LONE_EXAMPLE = 0.45  # it has no fellow, so this share of its nearest pages' cosine may stand in
 # Guesses that only agree with each other must not pass for typical. So a typical score is at least
 # this share of what the SVM would give a page at the usual cosine to each example.
@@ -104,14 +106,13 @@ class Topic:
         return expit(self._slope * (likeness - _MIDDLE) + self._shift)
 
     def _typical_cosine(self) -> float:
-        usual = self._usual
-        alike = self._model.scores[self._is_typical & (self._positive.sum() > self._positive)]
-        if not len(alike) and self._is_open.any():
-            usual = max(
-                usual, _LONE_EXAMPLE * np.sort(self._model.scores[self._is_open])[-3:].mean()
-            )
-        mean = (alike.sum() + _USUAL_COUNTS_AS * usual) / (len(alike) + _USUAL_COUNTS_AS)
-        return min(float(mean), _HIGHEST_COSINE)
+        scores = self._model.scores
+        alike = scores[self._is_typical & (self._positive.sum() > self._positive)]
+        nearest = float(np.sort(scores[self._is_open])[-3:].mean()) if self._is_open.any() else 0.0
+        if not len(alike):
+            return max(self._usual, _LONE_EXAMPLE * nearest)
+        drawn = (alike.sum() + _USUAL_COUNTS_AS * self._usual) / (len(alike) + _USUAL_COUNTS_AS)
+        return float(max(drawn, _OWN_COSINE * min(alike.mean(), _OVER_NEAREST * nearest)))
 
     def _self_train(self, guess_from: float, kind: Kind) -> None:
         guess = expit(_GUESS_STEEPNESS * (self._model.scores / self._typical - guess_from))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 # A page is relevant from this relevance up.
 RELEVANT_FROM = 0.5
 # The topic is dry when so few of so many pages in a row are relevant.
-DRY_FINDS, DRY_PAGES = 6, 300
+DRY_FINDS, DRY_PAGES = 12, 600
 DRY_TOPIC = f"The topic has dried up: at most {DRY_FINDS} of the last {DRY_PAGES} pages were on it."
 # The characters of a text that the topic model reads; later ones add cost and drift.
 TEXT_FOR_TOPIC = 4_000

@@ -5,8 +5,7 @@ from collections.abc import Container
 
 from hubwalk.core.records import DRY_FINDS, DRY_PAGES
 
-# A crawl that starts off the topic is given longer to reach it.
-_PAGES_BEFORE_ANY_FIND = 1_000
+_FRESH_FINDS, _FRESH_PAGES = 3, 100  # it has just reached a new cluster
 
 
 class Drought:
@@ -14,13 +13,11 @@ class Drought:
 
     def __init__(self) -> None:
         self._latest: deque[int] = deque(maxlen=DRY_PAGES)
-        self._count = 0
 
     def count(self, capture_id: int) -> None:
         self._latest.append(capture_id)
-        self._count += 1
 
-    def holds(self, relevant: Container[int], *, has_found_any: bool) -> bool:
-        if self._count < (DRY_PAGES if has_found_any else _PAGES_BEFORE_ANY_FIND):
-            return False
-        return sum(page in relevant for page in self._latest) <= DRY_FINDS
+    def holds(self, relevant: Container[int]) -> bool:
+        finds = [page in relevant for page in self._latest]
+        is_scarce = len(finds) == DRY_PAGES and sum(finds) <= DRY_FINDS
+        return is_scarce and sum(finds[-_FRESH_PAGES:]) < _FRESH_FINDS

@@ -14,6 +14,7 @@ from hubwalk.crawler.frontier import START_PRIORITY, Frontier, Visit
 from hubwalk.crawler.ledger import Ledger, Way
 from hubwalk.crawler.pagework import Reading
 from hubwalk.crawler.steering import Steering
+from hubwalk.crawler.turns import Turns
 
 # What a sitemap or a feed counts for as the source of a link: no page has vouched for that link.
 _LISTING_RELEVANCE = 0.25
@@ -27,12 +28,14 @@ class Follower:
         steering: Steering,
         discovery: Discovery,
         tally: Tally,
+        turns: Turns | None,
     ) -> None:
         self._ledger = ledger
         self._frontier = frontier
         self._steering = steering
         self._discovery = discovery
         self._tally = tally
+        self._turns = turns
         self._examples: dict[int, bool] = {}  # by capture id, as are the labels
         self._labels: dict[int, bool] = {}
         self._drought = Drought()
@@ -121,11 +124,12 @@ class Follower:
             self._drought.count(key.capture_id)
             if not gave_news:
                 self._steering.disappoint(key)
+            if self._turns:
+                is_relevant = key.capture_id in self._tally.relevant
+                self._turns.note(visit, gave_news=gave_news, is_relevant=is_relevant)
 
     def is_dry(self) -> bool:
-        relevant = self._tally.relevant
-        has_found_any = len(relevant) > sum(self._examples.values())
-        return self._drought.holds(relevant, has_found_any=has_found_any)
+        return self._drought.holds(self._tally.relevant)
 
     def is_example(self, capture_id: int) -> bool:
         return capture_id in self._examples

@@ -128,13 +128,9 @@ class Frontier:
         self._busy[name] = ready_at
         heappush(self._pausing, (ready_at, name))
 
-    def busy_priorities(self, leased_after: float, ready_before: float) -> list[float]:
-        """The best priority of each busy host that should soon be ready."""
-        return [
-            self.best_priority(name)
-            for name, when in self._busy.items()
-            if leased_after < when < ready_before
-        ]
+    def busy_hosts(self, leased_after: float, ready_before: float) -> list[str]:
+        """Those that should soon be ready."""
+        return [name for name, when in self._busy.items() if leased_after < when < ready_before]
 
     def next_wake(self) -> float:
         return self._pausing[0][0] if self._pausing else math.inf

@@ -96,7 +96,8 @@ async def assemble(
         traps = None
     listing_hosts = [host for _, _, host in listings]
     discovery = Discovery(settings, ledger, politeness, listing_hosts)
-    follower = Follower(ledger, frontier, steering, discovery, tally)
+    turns = Turns(frontier, settings.delay) if settings.chosen_strategy == "focused" else None
+    follower = Follower(ledger, frontier, steering, discovery, tally, turns)
     return Parts(
         settings=settings,
         access=access,
@@ -105,7 +106,7 @@ async def assemble(
         desk=desk,
         steering=steering,
         frontier=frontier,
-        turns=Turns(frontier, settings.delay) if settings.chosen_strategy == "focused" else None,
+        turns=turns,
         budget=budget,
         ledger=ledger,
         politeness=politeness,

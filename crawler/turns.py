@@ -1,7 +1,7 @@
 """Which page goes next in a focused crawl: mostly the best, and never only one site's.
 
 The frontier offers the best page among the hosts that are ready. Taking it always would spend the
-budget on poor pages whenever the good hosts pause, and on one site whenever they do not.
+budget on poor pages whenever the good hosts are busy, and on one site whenever they are not.
 """
 
 import math
@@ -13,23 +13,23 @@ from hubwalk.crawler.frontier import START_PRIORITY, Frontier, Visit
 _EXPLORE_EVERY = 5  # pages; this turn goes to a page that the rules below would keep waiting
 _RECENT = 40
 _LARGE_SHARE = 0.7
-# A page waits while a busy host has one whose chance of being relevant is higher by this much.
-_CHANCE_GAP = 0.35
+# A page waits while a busy host has a promising one whose odds are twice its own. In log-odds:
+_PROMISING, _GAP = -2.0, 0.7
 _PATIENCE_S = 1.5  # beyond the delay, for that host
-
-
-def _chance(priority: float) -> float:
-    return 0.5 + 0.5 * math.tanh(priority / 2)
+# Waiting costs speed, so it stops while fewer than this of the last promising pages were relevant.
+_FEWEST_FINDS, _PROMISES = 8, 120
+_FAILURES = 2  # in a row, and a host is not waited for
 
 
 class Turns:
     def __init__(self, frontier: Frontier, delay_s: float) -> None:
         self._frontier = frontier
         self._delay_s = delay_s
-        self._recent: deque[str] = deque()
-        self._counts: Counter[str] = Counter()
+        self._recent: deque[str] = deque(maxlen=_RECENT)  # their sites
         self._since_exploring = 0
-        self._bar, self._bar_holds_for = 0.0, 0
+        self._promises_kept = deque([True] * _PROMISES, maxlen=_PROMISES)
+        self._failures: Counter[str] = Counter()  # by host, of promising pages
+        self._bar, self._bar_holds_for = -math.inf, 0
         self.is_waiting = False  # for a better page than those that are ready
 
     def lease(self, now: float) -> Visit | None:
@@ -38,9 +38,10 @@ class Turns:
         if (best := frontier.best_ready(now)) >= START_PRIORITY or best == -math.inf:
             return frontier.lease(now)
         if self._since_exploring >= _EXPLORE_EVERY - 1:
-            if large := self._large_site():
-                return frontier.lease(now, unless=lambda host: domain_of(host) == large)
-        elif self._is_outdone(_chance(best), now):
+            [(site, count)] = Counter(self._recent).most_common(1)
+            if count > _LARGE_SHARE * _RECENT:
+                return frontier.lease(now, unless=lambda host: domain_of(host) == site)
+        elif self._is_outdone(best, now):
             self.is_waiting = True
             return None
         return frontier.lease(now)
@@ -48,24 +49,26 @@ class Turns:
     def count(self, visit: Visit) -> None:
         """A page that has taken its place in the budget."""
         self._since_exploring = (self._since_exploring + 1) % _EXPLORE_EVERY
-        self._recent.append(site := domain_of(visit.host))
-        self._counts[site] += 1
-        if len(self._recent) > _RECENT:
-            self._counts[oldest := self._recent.popleft()] -= 1
-            if not self._counts[oldest]:
-                del self._counts[oldest]
+        self._recent.append(domain_of(visit.host))
 
-    def _large_site(self) -> str | None:
-        [(site, count)] = self._counts.most_common(1)
-        return site if count > _LARGE_SHARE * _RECENT else None
+    def note(self, visit: Visit, *, gave_news: bool, is_relevant: bool) -> None:
+        """What came of a page."""
+        if gave_news:
+            self._failures.pop(visit.host, None)
+        if visit.priority > _PROMISING:
+            self._promises_kept.append(is_relevant)
+            if not gave_news:
+                self._failures[visit.host] += 1
 
-    def _is_outdone(self, chance: float, now: float) -> bool:
+    def _is_outdone(self, priority: float, now: float) -> bool:
         # With many hosts busy, looking at them all for each page would cost more than it saves.
         self._bar_holds_for -= 1
-        if self._bar_holds_for < 0 or chance < self._bar:
-            busy = self._frontier.busy_priorities(
-                now - _PATIENCE_S, now + self._delay_s + _PATIENCE_S
-            )
-            best = max((it for it in busy if it < START_PRIORITY), default=-math.inf)
-            self._bar, self._bar_holds_for = _chance(best) - _CHANCE_GAP, len(busy) // 8
-        return chance < self._bar
+        if self._bar_holds_for < 0 or priority < self._bar:
+            busy = self._frontier.busy_hosts(now - _PATIENCE_S, now + self._delay_s + _PATIENCE_S)
+            self._bar, self._bar_holds_for = -math.inf, len(busy) // 8
+            for host in busy if sum(self._promises_kept) >= _FEWEST_FINDS else ():
+                best = self._frontier.best_priority(host)
+                if _PROMISING < best < START_PRIORITY and self._failures[host] < _FAILURES:
+                    # Among pages that are likely to be relevant, the order matters little.
+                    self._bar = max(self._bar, min(best - _GAP, 0.0))
+        return priority < self._bar

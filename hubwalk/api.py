@@ -82,6 +82,8 @@ async def acrawl(
     chosen = _with_latest_labels(
         _with_lists(reduce(Settings.updated, layers, chosen), example_lists), given
     )
+    if given.topic_from and not given.classes and has_catalogue(user_path(given.topic_from)):
+        chosen = dataclasses.replace(chosen, classes=Snapshot(given.topic_from).settings.classes)
     check_proxy(chosen)
     example_files = _example_files(given, earlier.example_files if earlier else set())
     _check(chosen)

@@ -2,8 +2,10 @@
 
 import logging
 import os
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -65,6 +67,8 @@ def train(
     target = user_path(output) if output else None
     if target and target.exists() and not (target.is_file() and _is_model_file(target)):
         raise UsageError(f"{target} exists, and is no model. Name another file, such as model.npz.")
+    if target and target.suffix.lower() in (".gz", ".xz", ".bz2"):
+        raise UsageError(f"A model is compressed already. Name it {target.stem}.")
     if not isinstance(source, str | os.PathLike):
         documents = [Document("", "", text, str(label)) for text, label in source]
     elif (path := user_path(source)).is_dir():
@@ -136,12 +140,16 @@ def _tidied(documents: list[Document]) -> list[Document]:
         if not (document.title or document.text):
             log.warning("Left out: %s has no text.", document.name or "a pair")
             continue
-        typed = " ".join(str(document.label).split())
+        typed = re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(str(document.label).split()))
         label = spellings.setdefault(typed.casefold(), typed)
         distinct.setdefault((document.title, document.text, label), document._replace(label=label))
     if copies := sum(bool(it.title or it.text) for it in documents) - len(distinct):
         log.warning("Left out: %d of the texts repeat another in their class.", copies)
-    return list(distinct.values())
+    counts = Counter(key[:2] for key in distinct)
+    if torn := [it for key, it in distinct.items() if counts[key[:2]] > 1]:
+        such = f", such as {torn[0].name}" if torn[0].name else ""
+        log.warning("Left out: %d of the texts stand in another class too%s.", len(torn), such)
+    return [document for key, document in distinct.items() if counts[key[:2]] == 1]
 
 
 def classify(
@@ -178,7 +186,9 @@ def _documents_of(path: Path) -> Iterable[Document]:
     if not path.is_dir():
         return table_documents(path, labelled=False) if is_table(path) else [read_document(path)]
     if not has_catalogue(path):
-        return documents_in(path)
+        if (first := next(documents := documents_in(path), None)) is None:
+            raise InputError(f"{path} holds no text. Give a folder of HTML or text files.")
+        return chain([first], documents)
     pages = Reader(path).pages(None, Outcome.OK, False)
     return (Document(page.url, page.title or "", page.text or "") for page in pages)
 

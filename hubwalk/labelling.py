@@ -17,6 +17,7 @@ from hubwalk.store.material import Candidate, Material
 from hubwalk.store.reader import Reader, utc
 from hubwalk.topics import SnapshotTopic
 
+_FEWEST_FOR_PRECISION, _MOST_SKIPPED = 10, 0.15
 _POOL = 500  # the most uncertain pages, among which the next question is chosen afresh
 
 
@@ -54,20 +55,17 @@ class Labelling:
             it.capture_id: it.relevant for it in self._material.examples(self._settings)
         }
 
-    def add(self, labels: Mapping[str, object]) -> int:
-        """Saves all or none. Returns how many pages have another label now."""
+    def add(self, labels: Mapping[str, object], file: AnyPath | None = None) -> list[bool | None]:
+        """By URL, and from a table. Saves all or none, and returns those that changed."""
         rows = []
         for url, value in labels.items():
             if (verdict := verdict_of(str(value))) is None and value is not None:
                 raise UsageError(f"{value!r} is no label for {url}. Give True, False or None.")
             rows.append(("", typed_url(url), verdict))
-        return self._add(rows)
-
-    def add_file(self, path: AnyPath) -> int:
-        rows = read_labels(user_path(path))
-        return self._add([(f"{path}, line {at}: ", url, it) for at, url, it in rows])
-
-    def _add(self, rows: list[tuple[str, str, bool | None]]) -> int:
+        if file is not None:
+            rows += [
+                (f"{file}, line {at}: ", url, it) for at, url, it in read_labels(user_path(file))
+            ]
         places = self._material.locate([url for _, url, _ in rows])
         by_id: dict[int, bool | None] = {}
         for where, url, verdict in rows:
@@ -88,7 +86,7 @@ class Labelling:
         earlier = self._labels.current()
         if news := {key: it for key, it in by_id.items() if it != earlier.get(key)}:
             self._labels.add(news)
-        return len(news)
+        return list(news.values())
 
     def rescore(self) -> bool:
         """Score all stored pages under the labels. False if a running crawl will do that."""
@@ -153,28 +151,35 @@ class Labelling:
         return self._questions(self._material.candidates(url_ids, of_urls=True))
 
     def precision(self) -> Precision | None:
-        """By the latest sample that was drawn for labelling and has got labels since."""
+        """By the latest sample that is labelled far enough."""
         from scipy.special import betaincinv
 
-        labels, latest = self._labels.current(), self._labels.times()
+        labels = self._labels.current()
         for draw in reversed(self._labels.draws()):
-            verdicts = [labels[key] for key in draw.url_ids if key in labels]
-            # A drawn page that had a label already had a yes. Such alone would flatter.
-            is_whole = len(verdicts) == len(draw.url_ids)
-            if not is_whole:
-                fresh = (key for key in draw.url_ids if latest.get(key, 0) >= draw.drawn_at)
-                verdicts = [labels[key] for key in fresh if key in labels]
-            if count := len(verdicts):
-                yes = sum(verdicts)
+            verdicts = _labelled_start([labels.get(key) for key in draw.url_ids])
+            if len(verdicts) < min(_FEWEST_FOR_PRECISION, len(draw.url_ids)):
+                continue
+            # A skipped page counts as a no for the lower bound, and as a yes for the upper.
+            count, yes, no = len(verdicts), verdicts.count(True), verdicts.count(False)
+            low, high = yes / count, 1 - no / count
+            if count < draw.population:  # or it is a census
                 low = float(betaincinv(yes, count - yes + 1, 0.025)) if yes else 0.0
-                high = float(betaincinv(yes + 1, count - yes, 0.975)) if yes < count else 1.0
-                if is_whole and count == draw.population:  # a census
-                    low = high = yes / count
-                drawn = len(draw.url_ids), draw.population, utc(draw.drawn_at)
-                return Precision(yes / count, low, high, count, *drawn)
+                high = float(betaincinv(count - no + 1, no, 0.975)) if no else 1.0
+            drawn = len(draw.url_ids), draw.population, utc(draw.drawn_at)
+            return Precision(yes / (yes + no), low, high, yes + no, *drawn)
         return None
 
     def labelled(self) -> list[Question]:
         return self._questions(
             self._material.candidates(list(self._labels.current()), of_urls=True)
         )
+
+
+def _labelled_start(verdicts: list[bool | None]) -> list[bool | None]:
+    """A sample is in random order, so its start is one too. Labels scattered over it are not."""
+    skipped = length = 0
+    for count, verdict in enumerate(verdicts, 1):
+        skipped += verdict is None
+        if verdict is not None and skipped <= _MOST_SKIPPED * count:
+            length = count
+    return verdicts[:length]

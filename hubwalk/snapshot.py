@@ -139,10 +139,10 @@ class Snapshot:
         """
         labelling = self.labelling()
         changed = (
-            labelling.add(labels) if isinstance(labels, Mapping) else labelling.add_file(labels)
+            labelling.add(labels) if isinstance(labels, Mapping) else labelling.add({}, labels)
         )
         labelling.rescore()
-        return changed
+        return len(changed)
 
     def labelling(self) -> "Labelling":
         """The pages to ask about, the labels given, and the precision that they show."""

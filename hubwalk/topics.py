@@ -44,7 +44,7 @@ def _teaching(settings: Settings, source: bytes | None) -> tuple[Featuriser, Fit
         return classifier.featurise, fixed, Teaching(is_trained=True)
     if settings.classes:
         raise UsageError(
-            "--class names a class of a trained model. Give it with --topic-from FILE."
+            '--class names a class of a trained model. Give that with --topic-from, or --class "".'
         )
     featurise = Featuriser(settings.embeddings)
     taken = json.loads(source or _NOTHING_TAKEN)

@@ -1,6 +1,6 @@
 """Write classifiers/data: the word lists, and the built-in table of English word vectors.
 
-It needs the extra `embeddings` and the package wordfreq, and takes a few minutes.
+It needs the extra `embeddings` and the package wordfreq[jieba], and takes a few minutes.
 """
 
 import argparse
@@ -10,6 +10,7 @@ from itertools import islice
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import wordfreq
+from wordfreq.chinese import SIMPLIFIED_MAP
 
 from hubwalk.classifiers import rarity
 from hubwalk.classifiers.distil import distil, load_model
@@ -53,6 +54,14 @@ def is_wordy(word: str) -> bool:
     return not any(map(str.isdigit, word))
 
 
+def write_simplified() -> None:
+    pairs = sorted((chr(code), simple) for code, simple in SIMPLIFIED_MAP.items())
+    pairs = [pair for pair in pairs if pair[0] != pair[1] and all(map(is_han, pair))]
+    rarity.SIMPLIFIED.write_text(
+        "".join(f"{''.join(it)}\n" for it in zip(*pairs, strict=True)), "utf-8"
+    )
+
+
 def write_lists() -> None:
     with ZipFile(rarity.LISTS, "w") as lists:
         for language in sorted({*wordfreq.available_languages(), *FUNCTION_WORDS}):
@@ -65,6 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dtype", default="bfloat16", help="float32, where that is faster")
     dtype = parser.parse_args().dtype
+    write_simplified()
     write_lists()
     words = [word for word, value in rarity.listed("en").items() if value]
     models = [load_model(name, model_kwargs={"dtype": dtype}) for name in MODELS]

@@ -12,6 +12,7 @@ from hubwalk.parsing.page import MayParseSlowly, parse_page
 from hubwalk.store.rows import unguarded
 from hubwalk.store.tables import (
     DELIMITERS,
+    Line,
     Row,
     column_named,
     read_lines,
@@ -23,7 +24,11 @@ from hubwalk.store.tables import (
 _WANTED = "a CSV with a header, a label column, and a text, path or url column"
 _COLUMNS = {
     "label": ({"label", "labels"}, {"class", "category"}, {"topic", "subject", "tag", "target"}),
-    "text": ({"text"}, {"content", "body", "document", "abstract", "description", "message"}),
+    "text": (
+        {"text"},
+        {"content", "body", "document", "abstract", "description", "message"},
+        {"review", "sentence", "article", "comment", "summary", "tweet", "post"},
+    ),
     "title": ({"title", "headline"},),
     "path": ({"path", "file", "filename", "filepath"},),
     "url": ({"url", "uri"}, {"link"}),
@@ -66,7 +71,9 @@ def documents_in(folder: Path, label: str | None = None) -> Iterator[Document]:
         )
         for name in sorted(files):
             try:
-                if not _is_clutter(name) and Path(parent, name).is_file():
+                if is_table(Path(name)):
+                    log.warning("Left out: %s is a table. Name it by itself.", Path(parent, name))
+                elif not _is_clutter(name) and Path(parent, name).is_file():
                     yield read_document(Path(parent, name), label)
             except InputError as error:
                 log.warning("Left out: %s", error)
@@ -89,6 +96,8 @@ def is_table(path: Path) -> bool:
 def table_documents(path: Path, *, labelled: bool) -> Iterator[Document]:
     """A row with only a URL gives that as its name, and no text. Paths start at the table."""
     header, columns, rows = _table(path, labelled)
+    if not labelled and columns.keys() <= {"url", "label"}:
+        raise InputError(f"{path} has URLs and no texts. Crawl them, and give that snapshot.")
     for number, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(
@@ -123,4 +132,20 @@ def _table(path: Path, labelled: bool) -> tuple[list[str], dict[str, int], Itera
     if not headers:
         raise InputError(f"{path} has no header that names its columns. Give {wanted}.")
     _, at, delimiter, header, columns = max(headers, key=lambda it: it[0])
-    return header, columns, split_rows(path, lines[at + 1 :], delimiter)
+    if "text" not in columns and "title" in columns and len(header) > len(columns):
+        log.warning("%s has no column headed text, so only its titles are read.", path)
+    lines = lines[at + 1 :]
+    if delimiter == "\t" and all(
+        it.count("\t") == len(header) - 1 for _, it in lines if it.strip()
+    ):
+        return header, columns, _tab_rows(path, lines)
+    return header, columns, split_rows(path, lines, delimiter)
+
+
+def _tab_rows(path: Path, lines: list[Line]) -> Iterator[Row]:
+    """One row a line. A quote is then text, unless it is around a whole cell."""
+    for number, line in lines:
+        cells = [cell.strip() for cell in line.split("\t")]
+        quoted = try_split(path, [(number, line)], "\t")
+        if any(cells):
+            yield quoted[0] if quoted and len(quoted[0][1]) == len(cells) else (number, cells)

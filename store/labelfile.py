@@ -5,15 +5,22 @@ from typing import NamedTuple
 
 from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.urls import looks_like_url, typed_url
-from hubwalk.store.tables import DELIMITERS, Row, column_named, read_lines, split_rows, try_split
+from hubwalk.store.tables import (
+    DELIMITERS,
+    Row,
+    column_named,
+    header_words,
+    read_lines,
+    split_rows,
+    try_split,
+)
 
 _WANTED = "a CSV with a url column, and a label column of yes and no"
 _URL_NAMES = ({"url", "uri"}, {"link", "page", "address", "website"})
-_LABEL_NAMES = (
-    {"label", "labels"},
-    {"relevant"},
-    {"verdict", "keep", "topic", "class", "relevance"},
-)
+# The words that a column of labels may be headed with. Any other might turn yes into no.
+_LABEL_WORDS = {"label", "labels", "labelled", "labeled"}
+_RELEVANT_WORDS = {"relevant", "relevance", "topic", "verdict", "keep", "class", "相关"}
+_FILLERS = {"is", "on", "my", "manual", "human", "yes", "no", "y", "n", "page"}
 _YES = "yes,y,true,t,1,1.0,relevant,on topic,positive,+,ja,j,wahr,oui,vrai,sí,si,verdadero,是,相关"
 _NO = (
     "no,n,false,f,0,0.0,-1,not relevant,irrelevant,non relevant,nonrelevant,not,off topic,negative,"
@@ -85,14 +92,24 @@ def _columns(path: Path, header: list[str], rows: list[Row]) -> tuple[int, int]:
         for at, cells in enumerate(columns)
         if 2 * sum(verdict_of(cell) is not None for cell in cells) > len(cells)
     ]
-    found = []
-    for names, holders, what in (
-        (_URL_NAMES, with_urls, "url"),
-        (_LABEL_NAMES, with_verdicts, "label"),
-    ):
-        named = column_named(header, names) if header[1:] else None
-        if named is None and len(holders) != 1:
-            how_many = "several columns" if holders else "no column"
-            raise InputError(f"{path} has {how_many} that could be the {what}. Give {_WANTED}.")
-        found.append(holders[0] if named is None else named)
-    return found[0], found[1]
+    header = header if header[1:] else []  # or it is a title
+    if (url_at := column_named(header, _URL_NAMES)) is None:
+        url_at = _only(path, with_urls, "url")
+    if not header:
+        return url_at, _only(path, with_verdicts, "label")
+    names = [(header_words(cell) or {cell}) - _FILLERS for cell in header]
+    if labels := [at for at, words in enumerate(names) if words and words <= _LABEL_WORDS]:
+        return url_at, _only(path, labels, "label")
+    # `hubwalk pages` writes its own guesses as `relevant`, which must not pass for the user's.
+    named = [at for at, words in enumerate(names) if words and words <= _RELEVANT_WORDS]
+    chosen = [at for at in with_verdicts if header[at : at + 1] != ["relevance"]] or named
+    if len(chosen) != 1 or chosen[0] not in named:
+        raise InputError(f"{path} does not show which column holds the labels. Head it with label.")
+    return url_at, chosen[0]
+
+
+def _only(path: Path, columns: list[int], what: str) -> int:
+    if len(columns) != 1:
+        how_many = "several columns" if columns else "no column"
+        raise InputError(f"{path} has {how_many} that could be the {what}. Give {_WANTED}.")
+    return columns[0]

@@ -79,10 +79,6 @@ class Labels:
     def current(self) -> dict[int, bool]:
         return {url_id: it for url_id, it in self.since(0)[0].items() if it is not None}
 
-    def times(self) -> dict[int, float]:
-        """When each URL was last labelled."""
-        return dict(self._rows("SELECT url_id, labelled_at FROM labels"))
-
     def learned(self) -> int:
         return max((key for (key,) in self._rows("SELECT label_id FROM learned")), default=0)
 

@@ -2,11 +2,13 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, TextIO
 
 Rows = Iterable[Sequence[Any]]
+_NEGATIVE = re.compile("-[0-9]+")  # as the name of a class can be
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -48,7 +50,8 @@ def write_csv(file: TextIO, fields: Sequence[str], rows: Rows) -> None:
 
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
-        return f"'{value}" if value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+        is_formula = value.lstrip(" ").startswith(_FORMULA_STARTS)
+        return f"'{value}" if is_formula and not _NEGATIVE.fullmatch(value) else value
     if isinstance(value, bool):
         return "true" if value else "false"
     return iso_time(value) if isinstance(value, datetime) else value

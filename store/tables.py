@@ -23,6 +23,18 @@ _DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
     ".xz": lzma.decompress,
     ".bz2": bz2.decompress,
 }
+_ABOUT_A_COLUMN = {
+    "id",
+    "length",
+    "len",
+    "count",
+    "size",
+    "type",
+    "language",
+    "lang",
+    "date",
+    "hash",
+}
 _SKIPPED = re.compile(r'[ \t]*(?:"?#(?:[# ]|\s*$)|sep=.\s*$|\s*$)')
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t\n]|$)')
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
@@ -96,13 +108,18 @@ def header_words(cell: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", cell)}
 
 
-def column_named(header: Sequence[str], names: Iterable[set[str]]) -> int | None:
+def column_named(header: Sequence[str], names: Sequence[set[str]]) -> int | None:
     """The column with the best of these names, the first set being best. `Page URL` will do
-    for `url` if no column is called just that, and no other has the word.
+    for `url` if no column has just one of the names, and no other has that word.
     """
     words = [header_words(cell) if len(cell) < 40 else set() for cell in header]
     for choice in names:
-        named = [at for at, cell in enumerate(words) if cell & choice]
-        if len(named := [at for at in named if len(words[at]) == 1][:1] or named) == 1:
+        if named := [at for at, cell in enumerate(words) if len(cell) == 1 and cell <= choice]:
+            return named[0]
+    for choice in names:
+        named = [
+            at for at, cell in enumerate(words) if cell & choice and not cell & _ABOUT_A_COLUMN
+        ]
+        if len(named) == 1:
             return named[0]
     return None

@@ -1,7 +1,9 @@
 """Commands that teach, fit and apply a model."""
 
+import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -81,9 +83,10 @@ def label(
         )
         return
     if file or given:
-        changed = labelling.add(given) + (labelling.add_file(file) if file else 0)
+        changed = labelling.add(given, file)
     else:
-        labelling.rescore()  # in case an earlier call was cut off
+        if os.access(snapshot.folder, os.W_OK):
+            labelling.rescore()  # in case an earlier call was cut off
         if lists_labels or top or format != "table":
             listed = labelling.labelled() if lists_labels else None
             if listed is None:
@@ -92,7 +95,8 @@ def label(
             return
         changed = _ask(labelling, labelling.sample(sample) if sample else labelling.ask())
     before = snapshot.status().relevant
-    say(f"{counted(changed, 'label')} saved.")
+    verdicts = f"{changed.count(True):,} yes, {changed.count(False):,} no"
+    say(f"{counted(len(changed), 'label')} saved: {verdicts}.")
     if not labelling.rescore():
         say("The running crawl learns from them, and scores its pages again.")
     elif changed:
@@ -101,18 +105,16 @@ def label(
         say(f"Precision: {precision_in_words(found)}.")
 
 
-def _ask(labelling: "Labelling", questions: Iterable["Question"]) -> int:
-    """Each label is saved as it is given. Returns how many there were."""
+def _ask(labelling: "Labelling", questions: Iterable["Question"]) -> list[bool | None]:
+    """Each label is saved as it is given."""
     from hubwalk.store.labelfile import verdict_of
 
     answered: list[Question] = []
-    try:
+    with suppress(KeyboardInterrupt, EOFError):
         for first in (question for question in questions if question.label is None):
             waiting = [first]
             while waiting:
                 answer = _answer(waiting[-1])
-                if answer in ("q", "quit"):
-                    return len(answered)
                 if answer in ("u", "undo") and answered:
                     waiting.append(answered.pop())
                     labelling.add({waiting[-1].url: None})
@@ -120,10 +122,8 @@ def _ask(labelling: "Labelling", questions: Iterable["Question"]) -> int:
                     waiting.pop()
                 elif (verdict := verdict_of(answer)) is not None:
                     labelling.add({waiting[-1].url: verdict})
-                    answered.append(waiting.pop())
-    except KeyboardInterrupt:
-        say("")
-    return len(answered)
+                    answered.append(waiting.pop()._replace(label=verdict))
+    return [question.label for question in answered]
 
 
 def _answer(question: "Question") -> str:
@@ -133,7 +133,9 @@ def _answer(question: "Question") -> str:
     line = sys.stdin.readline()
     if not (line and sys.stdin.isatty()):
         say("")
-    return line.strip().lower() if line else "quit"
+    if not line or (answer := line.strip().lower()) in ("q", "quit"):
+        raise EOFError
+    return answer
 
 
 @click.command()
@@ -178,7 +180,8 @@ def train(
         print_table(ClassScore._fields, by_class)
     else:
         print_rows(("model", *ClassScore._fields), [(best.model, *it) for it in by_class], format)
-    say(f"Scores are on held-out texts, over {trained.folds} folds.")
+    reason = ", as the smallest class has no more" * (trained.folds < folds)
+    say(f"Scores are on held-out texts, over {trained.folds} folds{reason}.")
     if output:
         say(f"Wrote the {best.model} model. Next: hubwalk classify {quoted(output)} FILE...")
     else:
@@ -212,4 +215,6 @@ def embeddings(name: str) -> None:
 
     A crawl or a training with --embeddings does this by itself, the first time.
     """
-    print(harmless(str(hubwalk.make_embeddings(name))))
+    if (folder := hubwalk.make_embeddings(name)) is None:
+        raise UsageError("There is no table for none. Name a sentence-transformers model.")
+    print(harmless(str(folder)))

@@ -97,6 +97,10 @@ def test_stems_take_over_where_the_vectors_do_not_know_the_language():
         assert vector.values @ vector.values == pytest.approx(1)
 
 
+def test_traditional_chinese_reads_as_simplified():
+    assert cosine("我們這個天文學與望遠鏡", "天文学 望远镜") == pytest.approx(1)
+
+
 def test_topic_words_match_their_stems_in_any_language():
     assert stem_number("vogel", "de") in FEATURISE.words("Vögeln").stems
 

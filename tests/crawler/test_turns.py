@@ -30,7 +30,7 @@ def test_poor_pages_do_not_fill_a_good_hosts_pauses():
 
 
 def test_hosts_that_are_about_as_good_do_not_wait_for_each_other():
-    frontier, turns = turns_among({"a.test": 0.5, "b.test": 0.0})
+    _, turns = turns_among({"a.test": 0.5, "b.test": 0.0})
     assert [turns.lease(0).host, turns.lease(0).host] == ["a.test", "b.test"]
 
 
@@ -42,6 +42,16 @@ def test_a_host_that_stalls_or_pauses_long_is_not_waited_for():
     frontier.release("good.test", 60)
     frontier.release("poor.test", 3)
     assert turns.lease(3).host == "poor.test"
+
+
+def test_waiting_ends_when_it_does_not_pay():
+    for failures, misses in (2, 0), (0, 113):
+        _, turns = turns_among({"good.test": -1.0, "poor.test": -3.0})
+        visit = turns.lease(0)
+        for gave_news in [False] * failures + [True] * misses:
+            assert turns.lease(0) is None
+            turns.note(visit, gave_news=gave_news, is_relevant=False)
+        assert turns.lease(0).host == "poor.test"
 
 
 def test_one_site_cannot_take_every_page_even_through_subdomains():

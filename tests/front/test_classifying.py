@@ -110,6 +110,15 @@ def test_a_labelled_table_as_people_save_it(tmp_path, above, header, delimiter):
     assert hubwalk.train(tmp_path / "texts.csv").classes == hubwalk.train(PAIRS).classes
 
 
+def test_a_tsv_may_hold_bare_quotes_and_columns_about_the_text(tmp_path):
+    texts = [" ".join(text.split()) for text, _ in PAIRS]
+    texts[2], texts[20] = f'"{texts[2]}', f'{texts[20]} 12"'
+    rows = [f"{at}\t{PAIRS[at][1]}\t{text}\n" for at, text in enumerate(texts)]
+    rows += f"98\tbirds\t{prose(1)}\n", f"99\tmusic\t{prose(1)}\n"
+    (tmp_path / "texts.tsv").write_text("text_id\tcategory\tcontent\n" + "".join(rows))
+    assert hubwalk.train(tmp_path / "texts.tsv").classes == hubwalk.train(PAIRS).classes
+
+
 def test_a_table_can_name_files_or_a_snapshots_urls(classes, birds):
     rows = [f"{topic}/{at},{topic}\n" for topic in CLASSES for at in (0, 2, 4)]
     (classes / "files.csv").write_text("path,label\n" + "".join(rows))

@@ -78,13 +78,19 @@ def test_the_terminal_takes_answers_skips_and_undoes(snapshot):
 
 
 def test_a_random_sample_gives_precision_with_an_exact_interval(snapshot):
-    labelling, population = snapshot.labelling(), marked(snapshot) - {*snapshot.settings.examples}
+    labelling = snapshot.labelling()
     snapshot.label({labelling.uncertain(1)[0].url: False})
     assert labelling.precision() is None
     population = marked(snapshot) - {*snapshot.settings.examples}
     sample = [it.url for it in labelling.sample(20)]
     assert {*sample} < population
     assert [it.url for it in labelling.sample(20)] == sample
+    labelling.add(dict.fromkeys(sample[::2], True))
+    assert labelling.precision() is None  # scattered labels are no sample
+    labelling.add({url: at < 15 for at, url in enumerate(sample) if at != 3})
+    assert labelling.precision()[:3] == pytest.approx(
+        (14 / 19, binomtest(14, 20).proportion_ci().low, binomtest(15, 20).proportion_ci().high)
+    )
     snapshot.label({url: at < 15 for at, url in enumerate(sample)})
     found = run_json("label", snapshot.folder, "--precision")
     assert (found["estimate"], found["labelled"], found["population"]) == (
@@ -99,10 +105,10 @@ def test_a_random_sample_gives_precision_with_an_exact_interval(snapshot):
     "layout",
     [
         "url,label\n{},yes\n{},no\n",
-        "\ufeffsep=;\r\nMy labels, May\r\n\r\nNote;Relevant?;Page URL\r\na;WAHR;{}\r\n;;\r\nb;0;{}\r\n",
+        "\ufeffsep=;\r\nMe, May\r\n\r\nNote;Relevant?;Page URL\r\na;WAHR;{}\r\n;;\r\nb;0;{}",
         "{}\tY\n# later\n{}\tOff-topic\n",
         "1 {}\n0 {}\n",
-        'url,relevant,label,text\n{},no,TRUE,"two\n\n# lines"\n{},yes,false,x\nhttp://a.test/,yes,,\n',
+        'url,relevant,label,text\n{},no,TRUE,"a\n\n# b"\n{},yes,false,x\nhttp://a.test/,yes,,',
     ],
 )
 def test_a_table_of_labels_as_people_save_it(snapshot, mixed, tmp_path, layout):
@@ -120,6 +126,9 @@ def test_a_table_of_labels_as_people_save_it(snapshot, mixed, tmp_path, layout):
         ("url,label\n{0},yes\n{0},no\n", "both ways"),
         ("url,label\n{0},yes\n{2},no\n", "--counter-example"),
         ("{0},1,0\n{1},0,1\n", "several columns that could be the label"),
+        ("url,relevant,correct\n{0},true,no\n", "Head it with label"),
+        ("url,not relevant\n{0},yes\n", "Head it with label"),
+        ("url,depth\n{0},0\n{1},1\n", "Head it with label"),
         ("url,label\n{0},\n", "no yes or no"),
     ],
 )

@@ -7,6 +7,7 @@ from planted import PlantedWeb, served
 
 import hubwalk
 from hubwalk.core.errors import InputError, UsageError
+from hubwalk.demo.web import TOPICS
 from support import FAST, crawl, html, pages_asked, prose, run, run_json
 
 HERONS = "Herons and egrets wade in the marsh and nest in reeds."
@@ -83,7 +84,7 @@ def test_a_dry_topic_stops_the_crawl_unless_a_budget_was_given(site, tmp_path):
     stopped = run("crawl", tmp_path / "a", "--example", example, *FAST)
     status = hubwalk.open(tmp_path / "a").status()
     assert (status.stop_reason, status.is_dry, stopped.returncode) == ("topic_dry", True, 0)
-    assert 300 <= status.pages < 1_000
+    assert 600 <= status.pages < 1_000
     assert "Stopped: the topic has dried up" in stopped.stderr
     went_on = run("crawl", tmp_path / "b", "--example", example, "--max-pages", 1_100, *FAST)
     assert hubwalk.open(tmp_path / "b").status().pages == 1_100
@@ -103,8 +104,8 @@ def test_one_large_site_does_not_take_the_whole_budget(site, folder):
 
 
 def test_why_shows_the_way_the_anchors_and_the_deciding_words(birds):
-    snapshot, served_web = birds
-    words = {topic: set(it[1].split()) for topic, it in hubwalk.demo.web.TOPICS.items()}
+    snapshot, _ = birds
+    words = {topic: set(it[1].split()) for topic, it in TOPICS.items()}
     on, off = (list(snapshot.pages(relevant=it))[-1].url for it in (True, False))
     story = run_json("why", snapshot.folder, on)
     assert story["path"][0]["via"] == "example"
