@@ -25,7 +25,7 @@ MEANING_SHARE = 0.75
 _TITLE_COUNT = 3.0
 # A page says what it is about at its start: the first word counts 3.3, and a late one 0.3.
 _COUNTS = (0.3 + 3 / (1 + np.arange(TEXT_FOR_TOPIC) / 18)).astype(np.float32)
-_NAME_CHARACTERS, _CONTEXT_CHARACTERS = 60, 48
+_NAME_CHARACTERS, _CONTEXT_CHARACTERS = 60, 40
 # Added to a link part's squared length, so that one common word does not fill it.
 _STEM_SLACK, _MEANING_SLACK = 4.0, 1.0
 

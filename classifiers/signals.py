@@ -40,7 +40,7 @@ class Signals:
         self._by_unit = self._weights.reshape(-1, PARTS * 2)
         coverage = min(1.0, topic.coverage / 0.8)
         stem_fit = coverage * _STEM_FIT + (1 - coverage) * _STEM_FIT_ALONE
-        used = topic.direction.stems.nonzero()[0]
+        used = (topic.direction.stems != 0).nonzero()[0]
         self._by_unit[used, ::2] = np.outer(unit(topic.direction.stems[used]), stem_fit)
         self._weights[experience.stem_columns, 1] = experience.stem_weights
 

@@ -17,7 +17,7 @@ from hubwalk.core.records import Judgement, PageKey, Revision
 Fit = Callable[[Teaching, Sequence[TextVector]], Judge]
 
 # The crawl grows by this share between fits: little while each page is news, more after that.
-_EARLY_GROWTH, _LATE_GROWTH = 0.1, 0.4
+_EARLY_GROWTH, _LATE_GROWTH = 0.15, 0.5
 _LONGEST_REFIT_GAP = 2_000
 # A crawl that waits for its hosts has time to spare, and fits sooner.
 _IDLE_GROWTH, _IDLE_TIMES_A_FIT = 0.02, 60

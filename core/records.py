@@ -10,7 +10,7 @@ RELEVANT_FROM = 0.5
 DRY_FINDS, DRY_PAGES = 12, 600
 DRY_TOPIC = f"The topic has dried up: at most {DRY_FINDS} of the last {DRY_PAGES} pages were on it."
 # The characters of a text that the topic model reads; later ones add cost and drift.
-TEXT_FOR_TOPIC = 4_000
+TEXT_FOR_TOPIC = 3_000
 # The depth of a URL that no followed link has led to: an example, and what only it links to.
 UNREACHED = 0xFFFF
 # The place of a link in a <nav> or <footer>, which has no text around it worth the name.
