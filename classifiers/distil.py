@@ -21,7 +21,7 @@ WIDTH = 256
 # Full whitening would make every direction count alike; none lets a few broad ones decide.
 _WHITENING = 0.7
 # A model knows a language if its vocabulary holds this share of the common words whole.
-_COMMON_WORDS, _KNOWN_SHARE = 1_000, 0.33
+_COMMON_WORDS, _KNOWN_SHARE = 1_000, 0.45
 log = logging.getLogger("hubwalk")
 
 
@@ -67,14 +67,17 @@ def vocabulary_of(model: Any) -> tuple[list[str], list[str]]:
     starts = [*marked, *filter(is_han, pieces)] if len(marked) > 100 else pieces
     words = {word for piece in starts if (word := piece.casefold()).isalpha() or not word.isascii()}
     words = {word for word in words if list(words_of(word)) == [word]}
+    lists = {language: rarity.listed(language) for language in rarity.languages()}
     known = []
-    for language in rarity.languages():
-        common = [word for word in islice(rarity.listed(language), _COMMON_WORDS) if len(word) > 1]
-        if len(words.intersection(common)) >= _KNOWN_SHARE * len(common):
+    for language, listed in lists.items():
+        common = [word for word in islice(listed, _COMMON_WORDS) if len(word) > 1]
+        if len(listed) >= _COMMON_WORDS and len(words.intersection(common)) >= _KNOWN_SHARE * len(
+            common
+        ):
             known.append(language)
-    if "en" in known:
-        words.update(rarity.listed("en"))
-    return sorted(words), known
+    if len(known) > len(lists) // 2:  # a few function words cannot show it for the others
+        known = list(lists)
+    return sorted(words.union(*(lists[language] for language in known))), known
 
 
 def distil(

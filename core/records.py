@@ -8,7 +8,7 @@ from typing import NamedTuple
 RELEVANT_FROM = 0.5
 # The topic is dry when so few of so many pages in a row are relevant.
 DRY_FINDS, DRY_PAGES = 12, 600
-DRY_TOPIC = f"The topic has dried up: at most {DRY_FINDS} of the last {DRY_PAGES} pages were on it."
+DRY_TOPIC = f"At most {DRY_FINDS} of the last {DRY_PAGES} pages were on the topic."
 # The characters of a text that the topic model reads; later ones add cost and drift.
 TEXT_FOR_TOPIC = 3_000
 # The depth of a URL that no followed link has led to: an example, and what only it links to.

@@ -339,7 +339,7 @@ class _Engine:
         self._is_dry = progress.is_dry or bool(self._dried_up())
         if self._is_dry and not (self._has_said_dry or self._dried_up()):
             self._has_said_dry = True
-            log.warning("%s The crawl goes on to its budget.", DRY_TOPIC)
+            log.warning("The topic has dried up. %s The crawl goes on to its budget.", DRY_TOPIC)
         await self._parts.writer.commit(self._parts.ledger.take_batch(), progress, reason)
         if self._on_progress:
             self._on_progress(progress)

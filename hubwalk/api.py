@@ -160,9 +160,10 @@ def _read_example(path: Path) -> bytes:
 
 def _check(settings: Settings) -> None:
     if not start_urls(settings):
-        cause = "A topic needs a start" if settings.has_topic else "There is nowhere to start"
-        cause += ": it says what to look for, but there is nowhere to start" * settings.has_topic
-        raise UsageError(f"{cause}. Give a start URL, --seeds FILE or an --example URL.")
+        cause = "A start is needed: a topic alone gives" if settings.has_topic else "There is"
+        raise UsageError(
+            f"{cause} nowhere to start. Give a start URL, --seeds FILE or an --example URL."
+        )
     if settings.has_topic:
         return
     if settings.counter_examples:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from unicodedata import normalize
 
 from hubwalk.classifiers.classifier import Classifier
 from hubwalk.classifiers.distil import prepare_embeddings
@@ -141,7 +142,7 @@ def _tidied(documents: list[Document]) -> list[Document]:
             log.warning("Left out: %s has no text.", document.name or "a pair")
             continue
         typed = re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(str(document.label).split()))
-        label = spellings.setdefault(typed.casefold(), typed)
+        label = spellings.setdefault(normalize("NFKC", typed).casefold().rstrip("."), typed)
         distinct.setdefault((document.title, document.text, label), document._replace(label=label))
     if copies := sum(bool(it.title or it.text) for it in documents) - len(distinct):
         log.warning("Left out: %d of the texts repeat another in their class.", copies)

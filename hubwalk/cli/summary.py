@@ -70,7 +70,7 @@ def closing_summary(snapshot: "Snapshot", *, interrupted: bool = False) -> str:
         f"{counted(status.pages, 'page')} requested: {', '.join(results)}.",
     ]
     if status.is_dry:
-        lines.append(DRY_TOPIC)
+        lines.append(DRY_TOPIC + " It has dried up." * (status.stop_reason != "topic_dry"))
     if unreached := sum(status.outcomes.get(state.label, 0) for state in SERVER_STATES):
         servers = counted(len(status.troubles), "failing server")
         lines.append(f"{counted(unreached, 'URL')} left on {servers}; a resumed crawl tries again.")

@@ -25,7 +25,7 @@ def test_words_alone_steer_from_a_start_off_the_topic(web, folder, model):
 
 def test_a_topic_without_a_url_says_that_a_start_is_needed(folder):
     result = run("crawl", folder, "--topic", "wading birds")
-    assert (result.returncode, "A topic needs a start" in result.stderr) == (2, True)
+    assert (result.returncode, "A start is needed" in result.stderr) == (2, True)
     with pytest.raises(UsageError, match="commonest words"):
         crawl(folder, "a.test", topic="the of")
     assert not folder.exists()
