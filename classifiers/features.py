@@ -13,7 +13,7 @@ from hubwalk.classifiers.embeddings import NO_ROW, Embeddings, Floats32, load_em
 from hubwalk.classifiers.lexicon import STEMS, Lexicon, Terms, lexicon_for, stem_number
 from hubwalk.classifiers.rarity import listed
 from hubwalk.core.language import STEMMERS
-from hubwalk.core.records import TEXT_FOR_TOPIC, ParsedPage
+from hubwalk.core.records import IN_MENU, TEXT_FOR_TOPIC, ParsedPage
 
 Ints32 = NDArray[np.int32]
 
@@ -26,6 +26,7 @@ _TITLE_COUNT = 3.0
 # A page says what it is about at its start: the first word counts 3.3, and a late one 0.3.
 _COUNTS = (0.3 + 3 / (1 + np.arange(TEXT_FOR_TOPIC) / 18)).astype(np.float32)
 _NAME_CHARACTERS, _CONTEXT_CHARACTERS = 60, 40
+_LONGEST_CUT, _LIST_GAP = 15, 1  # characters
 # Added to a link part's squared length, so that one common word does not fill it.
 _STEM_SLACK, _MEANING_SLACK = 4.0, 1.0
 
@@ -113,19 +114,18 @@ def unit(vector: Floats32) -> Floats32:
 
 def _link_terms(lexicon: Lexicon, page: ParsedPage) -> LinkTerms:
     pieces: list[str] = []
-    for link in page.links:
-        path, _, query = link.url.partition("?")
+    text, last_end = page.full_text, IN_MENU
+    for url, anchor, start, end, _ in page.links:
+        path, _, query = url.partition("?")
         folder, _, last = path.rstrip("/").rpartition("/")
         if len(folder) < len("https://"):  # a home page
             folder, last = path[:-1], ""
-        last = f"{last[-_NAME_CHARACTERS:]} {query[:_NAME_CHARACTERS]}"
-        before, after = page.surroundings(link, _CONTEXT_CHARACTERS)
-        if len(before) == _CONTEXT_CHARACTERS:  # it starts within a word
-            before = before.partition(" ")[2] or before
-        if len(after) == _CONTEXT_CHARACTERS:
-            after = after.rpartition(" ")[0] or after
-        name = f"{link.anchor[:_NAME_CHARACTERS]} {unquote(last) if '%' in last else last}"
-        pieces += name, f"{before} {after}", _place(folder[:200])
+        name = f"{anchor[:_NAME_CHARACTERS]} {last[-_NAME_CHARACTERS:]} {query[:_NAME_CHARACTERS]}"
+        # In a menu or a list, all that stands around a link is other links.
+        is_listed = start == IN_MENU or 0 <= start - last_end <= _LIST_GAP
+        context = "" if is_listed else _context(text, start, end)
+        pieces += unquote(name) if "%" in name else name, context, _place(folder[:200])
+        last_end = end
     terms, rows = lexicon.terms(pieces)
     _, first = np.unique(rows * STEMS + terms["stem"], return_index=True)  # each stem once a row
     terms, rows = terms.take(first), rows.take(first)
@@ -144,6 +144,16 @@ def _link_terms(lexicon: Lexicon, page: ParsedPage) -> LinkTerms:
     columns = PARTS * units.take(entries) + rows % PARTS
     row_starts = rows.searchsorted(np.arange(len(pieces) + 1))
     return LinkTerms(values.take(entries), columns.astype(np.int32), row_starts.astype(np.int32))
+
+
+def _context(text: str, start: int, end: int) -> str:
+    """The words on each side, less those that are cut in two. Chinese has no spaces to cut at."""
+    first, last = start - _CONTEXT_CHARACTERS, end + _CONTEXT_CHARACTERS
+    if first > 0:
+        first = text.find(" ", first, first + _LONGEST_CUT) + 1 or first
+    if last < len(text):
+        last = text.rfind(" ", last - _LONGEST_CUT, last) + 1 or last
+    return f"{text[max(first, 0) : start]} {text[end:last]}"
 
 
 @lru_cache(maxsize=4_096)

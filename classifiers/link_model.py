@@ -22,7 +22,7 @@ IsWaiting = Callable[[Ids], NDArray[np.bool_]]
 
 # A fit keeps the links to the most promising URLs. The others keep the priority that they have.
 KEPT_LINKS = 40_000
-MOST_LINKS = 120_000  # about 25 MB; with more, a fit is due
+MOST_LINKS = 140_000  # about 25 MB; with more, a fit is due
 _LINKS_TO_A_FETCHED_URL = 24
 _DETOUR_ODDS = 0.6
 _USUAL_SHIFT = -3.0

@@ -21,7 +21,7 @@ _EARLY_GROWTH, _LATE_GROWTH = 0.15, 0.5
 _LONGEST_REFIT_GAP = 2_000
 # A crawl that waits for its hosts has time to spare, and fits sooner.
 _IDLE_GROWTH, _IDLE_TIMES_A_FIT = 0.02, 60
-_PAGES_PER_SLOT = 16
+_PAGES_PER_SLOT, _YOUNG_FOR = 16, 200
 
 
 class TopicSteering:
@@ -125,7 +125,8 @@ class TopicSteering:
 
     def window(self) -> int:
         # Slow start: a young model should not spend the budget before it has learned anything.
-        return sys.maxsize if self._strategy == "bfs" else 1 + self._judged // _PAGES_PER_SLOT
+        slots = self._judged / _PAGES_PER_SLOT * max(1, self._judged / _YOUNG_FOR)
+        return sys.maxsize if self._strategy == "bfs" else 1 + int(slots)
 
     def _is_due(self) -> bool:
         grown, size = self._judged - self._fitted_at, self._fitted_at

@@ -169,14 +169,6 @@ class ParsedPage:
     hints: Hints = Hints()
     is_consent_wall: bool = False
 
-    def surroundings(self, link: Link, reach: int) -> tuple[str, str]:
-        """So many characters just before a link, and just after it."""
-        _, _, start, end, _ = link
-        if start == IN_MENU:
-            return "", ""
-        text = self.full_text
-        return text[start - reach if start > reach else 0 : start], text[end : end + reach]
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Exchange:

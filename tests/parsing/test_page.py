@@ -54,7 +54,7 @@ def test_a_malformed_link_is_counted_and_its_neighbours_kept():
 
 def test_surrounding_text():
     page = parse_page(b'<p>We saw\n a <a href="x">grey heron</a> by the weir.</p>', URL)
-    before, after = page.surroundings(page.links[0], 56)
+    before, after = page.full_text[: page.links[0].start], page.full_text[page.links[0].end :]
     assert (before.split(), after.split()) == (["We", "saw", "a"], ["by", "the", "weir."])
 
 
