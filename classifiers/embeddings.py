@@ -63,7 +63,8 @@ class Embeddings:
         """`weights @ vectors(rows)`, at half the cost. The matrix may be sparse."""
         sums: Floats32 = np.concatenate([weights @ half for half in self._levels(rows)], axis=1)
         sums -= _MIDDLE * weights.sum(axis=1)[:, None]
-        return sums * self._scale
+        sums *= self._scale
+        return sums
 
     def products(self, rows: NDArray[np.integer], directions: Floats32) -> Floats32:
         """`vectors(rows) @ directions`, likewise."""
