@@ -34,7 +34,7 @@ _OWN_COSINE, _OVER_NEAREST = 0.9, 1.3
 _LONE_EXAMPLE = 0.45  # it has no fellow, so this share of its nearest pages' cosine may stand in
 # Guesses that only agree with each other must not pass for typical. So a typical score is at least
 # this share of what the SVM would give a page at the usual cosine to each example.
-_LEAST_TYPICAL = 0.7
+_LEAST_TYPICAL = {"svm": 0.7, "knn": 0.3}
 # The log-odds of being relevant are slope x (likeness - middle), until labels say otherwise.
 _SLOPE, _MIDDLE = 5.0, 0.72
 
@@ -73,8 +73,8 @@ class Topic:
         labels = _spread(list(teaching.labels.values()))
         given = [*words, *_spread(teaching.examples), *labels]
         unlabelled = [*teaching.background[: max(0, FIRST - len(pages) // 2)], *pages]
-        self.texts = Texts([*(text for text, _ in given), *unlabelled])
-        self.cosines = self.texts.cosines()
+        texts = Texts([*(text for text, _ in given), *unlabelled])
+        self._cosines = texts.cosines()
         signs = np.array([1 if relevant else -1 for _, relevant in given] + [0] * len(unlabelled))
         self._positive: Floats = np.where(signs > 0, _GIVEN, 0.0)
         self._negative: Floats = np.where(signs < 0, _GIVEN_NEGATIVE, 0.0)
@@ -82,22 +82,22 @@ class Topic:
         self._is_typical[: len(words)], self._positive[: len(words)] = False, _WORDS
         self._is_open = signs == 0
         on_topic = self._is_typical if self._is_typical.any() else slice(None)
-        meanings = np.square(self.texts.meanings[on_topic]).sum(axis=1)
+        meanings = np.square(texts.meanings[on_topic]).sum(axis=1)
         self.coverage = float(meanings.mean()) / MEANING_SHARE
 
-        self._model: Model = MeanSimilarity(self.cosines, self._positive)
+        self._model: Model = MeanSimilarity(self._cosines, self._positive)
         self._usual = float(np.interp(self.coverage, (0, 0.75), _USUAL_COSINE))
         self._typical = self._typical_cosine()
         for guess_from in _GUESS_FROM if len(signs) > 1 else ():
             self._self_train(guess_from, kind)
-        self._score = self._model.scorer(self.texts)
+        self._score = self._model.scorer(texts)
 
         likeness = self._model.scores / self._typical
         labelled = slice(len(given) - len(labels), len(given))
         self._slope, self._shift = _calibration(likeness[labelled], signs[labelled].clip(0.0))
         self.relevance = self._calibrated(likeness[len(likeness) - len(pages) :])
-        self.direction = self.texts.direction(self._model.coefficients)
-        self.title_direction = unit(self._model.coefficients.astype(np.float32) @ self.texts.titles)
+        self.direction = texts.direction(self._model.coefficients)
+        self.title_direction = unit(self._model.coefficients.astype(np.float32) @ texts.titles)
 
     def relevance_of(self, text: TextVector) -> float:
         return float(self._calibrated(np.array(self._score(text) / self._typical)))
@@ -118,7 +118,7 @@ class Topic:
         guess = expit(_GUESS_STEEPNESS * (self._model.scores / self._typical - guess_from))
         positive = np.where(self._is_open, _GUESSED_POSITIVE * guess, self._positive)
         negative = np.where(self._is_open, _GUESSED_NEGATIVE * (1 - guess), self._negative)
-        model = (Svm if kind == "svm" else Knn)(self.cosines, positive, negative)
+        model = (Svm if kind == "svm" else Knn)(self._cosines, positive, negative)
         has_fellow = self._positive.sum() > self._positive
         weights = np.where(
             self._is_open, _GUESSES_IN_TYPICAL * guess, self._is_typical & has_fellow
@@ -126,7 +126,7 @@ class Topic:
         if weights.sum() > 0.5:
             typical = float(weights @ model.scores / weights.sum())
             given = self._positive.sum() * self._usual
-            least = _LEAST_TYPICAL * given / (1 + _GIVEN * (1 - self._usual) + given)
+            least = _LEAST_TYPICAL[kind] * given / (1 + _GIVEN * (1 - self._usual) + given)
             self._model, self._typical = model, max(typical, least, 1e-3)
 
 

@@ -3,7 +3,8 @@
 import shutil
 
 import pytest
-from planted import PlantedWeb, served
+from planted import PlantedWeb
+from replay import Web, replay
 
 import hubwalk
 from hubwalk.core.errors import InputError, UsageError
@@ -54,14 +55,17 @@ def test_a_topic_is_reused_in_another_snapshot_that_then_stands_alone(web, tmp_p
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_it_tunnels_to_planted_clusters(tmp_path, language):
-    web, found = PlantedWeb(language, seed=7), {}
-    for strategy in "focused", "best-first":
-        with served(web) as (port, requested):
-            examples = [web.url(number, port) for number in web.clusters[0][:5]]
-            crawl(tmp_path / strategy, examples=examples, strategy=strategy, max_pages=1_200)
-        found[strategy] = len({web.pages[number].cluster for number in requested} - {None})
-    assert found["focused"] >= 2 * found["best-first"]
+def test_it_tunnels_to_planted_clusters_with_far_fewer_requests(language):
+    """In the replay, as the first find is luck, which the order of real responses would move."""
+    web = PlantedWeb(language, seed=7)
+    pages = Web.read(
+        {web.url(at, 81): web.html(at, 81) for at in range(len(web.pages))}, "built-in"
+    )
+    focused, best_first = (
+        web.requests_to_find(replay(pages, web.clusters[0][:5], 7_000, strategy)[0], 12)
+        for strategy in ("focused", "best-first")
+    )
+    assert focused < best_first / 2
 
 
 def dry_web(site):
