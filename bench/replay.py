@@ -37,7 +37,6 @@ PARTS = {
     "experience": [(signals, "_EXPERIENCE", 0)],
     "trust": [(link_model, "_SIGNAL_FIRMNESS", 1e9)],
     "titles": [(signals, "_TITLE_FIT", 0)],
-    "co-citation": [(signals, "_COCITATION", 0)],
     "in-links": [(signals, "_IN_LINKS", 0), (signals, "_OFF_TOPIC_IN_LINKS", 0)],
     "context-graph": [(link_model, "_DETOUR_ODDS", 0), (context, "_SURE_FROM", 2)],
     "slow-start": [(steering, "_PAGES_PER_SLOT", 1e-9)],

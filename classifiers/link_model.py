@@ -35,7 +35,6 @@ class LinkModel:
         self._trail = Trail()
         self._links = [NO_LINKS]
         self._count = 0
-        self._examples = np.empty(0, np.int64)  # URL ids
         self._context = ContextGraph([], NO_LINKS)
         self._closeness = np.zeros(1_024, np.uint8)  # by URL id
         self._signals = Signals(
@@ -51,20 +50,14 @@ class LinkModel:
     def learn_from(self, fetched: Fetched) -> None:
         fetched.closeness = self._closeness_of(fetched.url_id)
         self._trail.add(fetched)
-        if fetched.is_example and fetched.relevance:
-            self._examples = np.union1d(self._examples, [fetched.url_id])
 
     def add(self, key: PageKey, relevance: float, features: PageFeatures, targets: Ids) -> Floats:
         """Remember a page's links. Returns their targets' priorities."""
         page, closeness = key.capture_id, self._closeness_of(key.url_id)
         self._pass_on(3 if relevance >= RELEVANT_FROM else closeness - 1, targets)
-        cited = (
-            self._examples.searchsorted(targets, "right") - self._examples.searchsorted(targets)
-        ).sum()
         facts = np.empty((len(targets), FACTS), np.float32)
         facts[:] = (
             relevance,
-            cited / math.sqrt(len(targets) + 1),
             math.log(len(targets) or 1),
             self._context.lead_of(features.text, closeness) * (1 - relevance),
         )

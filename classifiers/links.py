@@ -11,9 +11,9 @@ from hubwalk.classifiers.embeddings import Floats32
 from hubwalk.classifiers.features import PARTS, LinkTerms
 
 Ids = NDArray[np.int64]
-# What is known of a link's page: its relevance, how much it links to the examples, the logarithm
-# of its number of links, and how much it looks like a page on the way to the topic.
-RELEVANCE, COCITATION, LOG_DEGREE, LEAD = range(FACTS := 4)
+# What is known of a link's page: its relevance, the logarithm of its number of links, and how much
+# it looks like a page on the way to the topic.
+RELEVANCE, LOG_DEGREE, LEAD = range(FACTS := 3)
 
 
 class Links(NamedTuple):

@@ -7,7 +7,7 @@ from hubwalk.classifiers.embeddings import Embeddings
 from hubwalk.classifiers.experience import Experience, popularity
 from hubwalk.classifiers.features import NAME, PARTS, unit
 from hubwalk.classifiers.lexicon import STEMS
-from hubwalk.classifiers.links import COCITATION, FACTS, LEAD, LOG_DEGREE, RELEVANCE, Ids, Links
+from hubwalk.classifiers.links import FACTS, LEAD, LOG_DEGREE, RELEVANCE, Ids, Links
 from hubwalk.classifiers.space import Floats
 from hubwalk.classifiers.topic import Judge
 
@@ -19,9 +19,8 @@ _TITLE_FIT = 3.7  # a name that is like the titles of relevant pages
 _EXPERIENCE = 5.8
 _PARENT_RELEVANCE = 2.2
 _PARENT_DEGREE = -0.35  # one link among few says more
-_COCITATION = 0.95
 _IN_LINKS, _OFF_TOPIC_IN_LINKS = 0.5, -0.25
-SIGNALS = 9
+SIGNALS = 8
 _WORDS_AT_ONCE = 512  # their vectors stay in the processor's cache
 _RELEVANT_LEAD = 0.45  # the links of a relevant page may be first steps too
 
@@ -90,7 +89,6 @@ class Signals:
             _EXPERIENCE * (learned + self._experience.popularity * popularity(counts)),
             _PARENT_RELEVANCE * means[RELEVANCE],
             _PARENT_DEGREE * means[LOG_DEGREE],
-            _COCITATION * np.log1p(sums[COCITATION]),
             _IN_LINKS * np.log(counts),
             _OFF_TOPIC_IN_LINKS * np.log1p(counts - sums[RELEVANCE]),
         )

@@ -7,6 +7,8 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from hubwalk.blocking import run_to_end
 from hubwalk.config.files import read_config
 from hubwalk.config.settings import Settings
@@ -91,7 +93,8 @@ async def acrawl(
     steering: Steering = BreadthFirst()
     if chosen.has_topic:
         steering = _topic_steering(chosen, given, example_files, Reader(path) if earlier else None)
-    await run_crawl(path, chosen, access, example_files, steering, on_progress)
+    with threadpool_limits(1, "blas"):  # idle threads spin, and the products here are small
+        await run_crawl(path, chosen, access, example_files, steering, on_progress)
     return Snapshot(path)
 
 
