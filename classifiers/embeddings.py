@@ -70,7 +70,9 @@ class Embeddings:
         """`vectors(rows) @ directions`, likewise."""
         (first, second), half = self._levels(rows), self.width // 2
         products: Floats32 = first @ directions[:half] + second @ directions[half:]
-        return (products - _MIDDLE * directions.sum(axis=0)) * self._scale
+        products -= _MIDDLE * directions.sum(axis=0)
+        products *= self._scale
+        return products
 
 
 def save_table(

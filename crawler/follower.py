@@ -93,7 +93,7 @@ class Follower:
     def follow_example(
         self, key: PageKey, exchange: Exchange, reading: Reading, relevant: bool
     ) -> None:
-        """Even where its links are not to be followed, they tell steering what it points to."""
+        """Even if its links are not to be followed, they count once another page has them too."""
         if self._ledger.depths[key.url_id] == UNREACHED:
             targets = np.array(self.record_links(key.url_id, exchange, reading), dtype=np.int64)
             self._steering.judge(key, reading.features, targets, 0, float(relevant))
