@@ -74,7 +74,8 @@ def main() -> None:
         queued = {page.url for page in snapshot.pages(outcome="queued")}
         lost = beyond_reach(set(last) - set(stored), queued)
         if is_wiki:
-            subprocess.run([*crawl, web.scratch / "calm", "--delay", "0"], check=True)
+            calm = [web.scratch / "calm", "--delay", "0", "--max-pages", "99999"]
+            subprocess.run([*crawl, *calm], check=True)
             lost |= {page.url for page in hubwalk.open(web.scratch / "calm").pages()} - set(stored)
     print(f"{len(kills)} kills, {len(stored):,} pages; {len(faults)} faults found by verify")
     print(f"{len(lost)} lost, {stored.total() - len(stored)} stored twice")
