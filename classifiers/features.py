@@ -115,7 +115,7 @@ def unit(vector: Floats32) -> Floats32:
 def _link_terms(lexicon: Lexicon, page: ParsedPage) -> LinkTerms:
     pieces: list[str] = []
     text, last_end = page.full_text, IN_MENU
-    for url, anchor, start, end, _ in page.links:
+    for url, anchor, start, end, _, _ in page.links:
         path, _, query = url.partition("?")
         folder, _, last = path.rstrip("/").rpartition("/")
         if len(folder) < len("https://"):  # a home page

@@ -25,6 +25,9 @@ class Outcome(StrEnum):
     BAD_REDIRECT = "bad_redirect"
     NOINDEX = "noindex"
     CONSENT_WALL = "consent_wall"
+    SOFT_404 = "soft_404"
+    PARKED_DOMAIN = "parked_domain"
+    SCRIPT_SHELL = "script_shell"
     SITEMAP = "sitemap"
     FEED = "feed"
     BAD_SITEMAP = "bad_sitemap"
@@ -44,8 +47,10 @@ class Outcome(StrEnum):
         return self not in (*PAGE_OUTCOMES, *LISTING_OUTCOMES, Outcome.REDIRECT, Outcome.NOT_HTML)
 
 
-# An HTML page came, and its links are in the graph. Only with `ok` does its text count.
-PAGE_OUTCOMES = (Outcome.OK, Outcome.NOINDEX, Outcome.CONSENT_WALL)
+# Something stands in for the page.
+FLAGS = (Outcome.CONSENT_WALL, Outcome.SOFT_404, Outcome.PARKED_DOMAIN, Outcome.SCRIPT_SHELL)
+# A page came, and its links are in the graph. Only with `ok` does its text count.
+PAGE_OUTCOMES = (Outcome.OK, Outcome.NOINDEX, *FLAGS)
 LISTING_OUTCOMES = (Outcome.SITEMAP, Outcome.FEED)
 
 
@@ -100,11 +105,14 @@ MEANINGS = {
     "bad_redirect": "a redirect that loops, runs too long or leads to no web URL",
     "noindex": "it asks not to be indexed: archived and its links kept, but not its text",
     "consent_wall": "only a cookie notice: kept, but neither scored nor learned from",
+    "soft_404": "it says that there is no such page: kept, but neither scored nor learned from",
+    "parked_domain": "its domain is for sale or unused: kept, but neither scored nor learned from",
+    "script_shell": "empty until JavaScript fills it: kept, but neither scored nor learned from",
     "sitemap": "a sitemap or sitemap index; its URLs were taken up",
     "feed": "an RSS or Atom feed; its URLs were taken up",
     "bad_sitemap": "named as a sitemap or feed, but neither",
     "http_error": "the server answered with an error status",
-    "not_html": "not an HTML page",
+    "not_html": "neither HTML, PDF nor plain text",
     "too_large": "larger than max_page_bytes",
     "too_nested": "its elements nest past the limit",
     "too_many_links": "it has more links than the limit",
@@ -142,12 +150,27 @@ class Rel(IntFlag):
     SPONSORED = 4
 
 
+class Region(IntEnum):
+    """A part of a page, the most telling first. Snapshots store these numbers."""
+
+    CONTENT = 0
+    COMMENTS = 1
+    SIDEBAR = 2
+    NAVIGATION = 3
+    FOOTER = 4
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
 class Link(NamedTuple):
     url: str
     anchor: str
     start: int  # where the anchor stands in its page's `full_text`
     end: int
     rel: int = 0
+    region: int = 0
 
 
 class Hints(NamedTuple):
@@ -167,7 +190,7 @@ class ParsedPage:
     links: list[Link]  # one for each distinct target, with its longest anchor
     bad_links: int = 0
     hints: Hints = Hints()
-    is_consent_wall: bool = False
+    flag: Outcome | None = None  # one of FLAGS
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -135,7 +135,7 @@ def _parse_body(exchange: Exchange, max_bytes: int, wary: bool) -> _Parsed:
     page = parse_page(body.data, exchange.url, content_type, headers, wary=wary)
     if target := _forwarded_to(page, exchange.url):
         return Reading(Outcome.REDIRECT, "by a refresh", urls=[target]), None
-    outcome = Outcome.CONSENT_WALL if page.is_consent_wall else Outcome.OK
+    outcome = page.flag or Outcome.OK
     outcome = Outcome.NOINDEX if "noindex" in page.hints.robots else outcome
     reading = Reading(outcome, "junk after the compressed body was left out" * body.has_junk)
     reading.hints = page.hints

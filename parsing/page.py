@@ -3,22 +3,16 @@
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from hubwalk.core.errors import PagePastLimit
-from hubwalk.core.identity import identity
-from hubwalk.core.records import IN_MENU, Link, Outcome, ParsedPage
-from hubwalk.core.urls import Base, page_url
+from hubwalk.core.records import IN_MENU, Outcome, ParsedPage
 from hubwalk.parsing.encoding import for_parser
-from hubwalk.parsing.hints import Headers, base_of, hint_nodes, read_hints, rel_flags
+from hubwalk.parsing.hints import Headers, base_of, hint_nodes, read_hints
 from hubwalk.parsing.layout import Layout, collapsed, lay_out
+from hubwalk.parsing.links import NOWHERE, distinct_links
 from hubwalk.parsing.maintext import main_text
 from hubwalk.parsing.nesting import Risk, is_too_nested, parse_risk
 
-MAX_ANCHOR_LENGTH = 300
 MAX_TITLE_LENGTH = 1_000
-MAX_LINKS = 50_000
-MAX_LINK_CHARACTERS = 20_000_000  # a long <base> makes every short reference a long URL
 _FEW_CHARACTERS = 300
-# Relative links of a document without an address resolve against this, and so are not web links.
-_NOWHERE = "file:///"
 
 
 class MayParseSlowly(Exception):
@@ -39,12 +33,20 @@ def parse_page(
     nodes = hint_nodes(document, layout.hints)
     if document.body is None or document.body.tag == "frameset":
         layout = _with_noframes(layout, nodes, wary)
-    base = base_of(nodes, url or _NOWHERE, encoding)
-    hints, references = read_hints(nodes, headers or {}, base, url or _NOWHERE)
+    base = base_of(nodes, url or NOWHERE, encoding)
+    hints, references = read_hints(nodes, headers or {}, base, url or NOWHERE)
     layout.links += [(reference, IN_MENU, IN_MENU, None, None) for reference in references]
-    links, bad_links = _links(layout, base)
+    links, bad_links = distinct_links(layout.text, [(*it, 0) for it in layout.links], base)
     text, is_consent_wall = main_text(layout)
-    return ParsedPage(_title(document), text, layout.text, links, bad_links, hints, is_consent_wall)
+    return ParsedPage(
+        _title(document),
+        text,
+        layout.text,
+        links,
+        bad_links,
+        hints,
+        Outcome.CONSENT_WALL if is_consent_wall else None,
+    )
 
 
 def _laid_out(html: bytes, wary: bool) -> tuple[LexborHTMLParser, Layout]:
@@ -78,42 +80,3 @@ def _title(document: LexborHTMLParser) -> str:
         if node is not None and (title := collapsed(node.text())):
             return title[:MAX_TITLE_LENGTH]
     return ""
-
-
-def _links(layout: Layout, base: Base) -> tuple[list[Link], int]:
-    """Of several links to one URL: the longest anchor, and a rel only if each of them has one."""
-    # Menus repeat their references, so each is resolved once.
-    text = layout.text
-    longest: dict[str, tuple[str, int, int, int]] = {}
-    for reference, start, end, label, rel in layout.links:
-        words = text[start : end if end - start < 2_000 else start + 2_000].strip() or label or ""
-        flags = rel_flags(rel[:100]) if rel else 0
-        if (rival := longest.get(reference)) is None:
-            longest[reference] = collapsed(words), start, end, flags
-            continue
-        flags = flags and rival[3] and flags | rival[3]
-        if len(words) > len(rival[0]) and len(words := collapsed(words)) > len(rival[0]):
-            longest[reference] = words, start, end, flags
-        elif flags != rival[3]:
-            longest[reference] = *rival[:3], flags
-
-    links: dict[str, Link] = {}
-    bad_links = characters = 0
-    for reference, (words, start, end, flags) in longest.items():
-        if reference[:1] == "#":  # a place on this page
-            continue
-        if (absolute := base.join(reference)) is None:
-            bad_links += 1
-            continue
-        characters += len(absolute)
-        if url := page_url(absolute):
-            link = Link(url, words[:MAX_ANCHOR_LENGTH], start, end, flags)
-            if (other := links.setdefault(key := identity(url), link)) is not link:
-                better = link if len(link.anchor) > len(other.anchor) else other
-                links[key] = better._replace(rel=flags and other.rel and flags | other.rel)
-        if len(links) > MAX_LINKS:
-            raise PagePastLimit(Outcome.TOO_MANY_LINKS, f"over {MAX_LINKS:,} links")
-        if characters > MAX_LINK_CHARACTERS:
-            detail = f"over {MAX_LINK_CHARACTERS:,} characters of links"
-            raise PagePastLimit(Outcome.TOO_MANY_LINKS, detail)
-    return list(links.values()), bad_links

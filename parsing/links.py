@@ -1,0 +1,65 @@
+"""The references found in a document, into one link for each distinct target."""
+
+from collections.abc import Iterable, Sequence
+
+from hubwalk.core.errors import PagePastLimit
+from hubwalk.core.identity import identity
+from hubwalk.core.records import Link, Outcome, Region
+from hubwalk.core.urls import Base, page_url
+from hubwalk.parsing.hints import rel_flags
+from hubwalk.parsing.layout import collapsed
+
+MAX_ANCHOR_LENGTH = 300
+MAX_LINKS = 50_000
+MAX_LINK_CHARACTERS = 20_000_000  # a long <base> makes every short reference a long URL
+# Relative links of a document without an address resolve against this, and so are not web links.
+NOWHERE = "file:///"
+
+# Reference; start and end in the text; a label for want of text there (an image's alt, its title);
+# rel; and the number of its block.
+FoundLink = tuple[str, int, int, str | None, str | None, int]
+
+
+def distinct_links(
+    text: str, found: Iterable[FoundLink], base: Base, regions: Sequence[int] = (Region.CONTENT,)
+) -> tuple[list[Link], int]:
+    """The links, and how many references were malformed. `regions` are by block.
+
+    Of several links to one URL: the longest anchor, the most telling region, and a rel only if
+    each of them has one.
+    """
+    # Menus repeat their references, so each is resolved once.
+    longest: dict[str, tuple[str, int, int, int, int]] = {}
+    for reference, start, end, label, rel, block in found:
+        words = text[start : end if end - start < 2_000 else start + 2_000].strip() or label or ""
+        flags, region = rel_flags(rel[:100]) if rel else 0, regions[block]
+        if (rival := longest.get(reference)) is None:
+            longest[reference] = collapsed(words), start, end, flags, region
+            continue
+        flags, region = flags and rival[3] and flags | rival[3], min(region, rival[4])
+        if len(words) > len(rival[0]) and len(words := collapsed(words)) > len(rival[0]):
+            longest[reference] = words, start, end, flags, region
+        elif flags != rival[3] or region != rival[4]:
+            longest[reference] = *rival[:3], flags, region
+
+    links: dict[str, Link] = {}
+    bad_links = characters = 0
+    for reference, (words, start, end, flags, region) in longest.items():
+        if reference[:1] == "#":  # a place on this page
+            continue
+        if (absolute := base.join(reference)) is None:
+            bad_links += 1
+            continue
+        characters += len(absolute)
+        if url := page_url(absolute):
+            link = Link(url, words[:MAX_ANCHOR_LENGTH], start, end, flags, region)
+            if (other := links.setdefault(key := identity(url), link)) is not link:
+                better = link if len(link.anchor) > len(other.anchor) else other
+                flags = flags and other.rel and flags | other.rel
+                links[key] = better._replace(rel=flags, region=min(region, other.region))
+        if len(links) > MAX_LINKS:
+            raise PagePastLimit(Outcome.TOO_MANY_LINKS, f"over {MAX_LINKS:,} links")
+        if characters > MAX_LINK_CHARACTERS:
+            detail = f"over {MAX_LINK_CHARACTERS:,} characters of links"
+            raise PagePastLimit(Outcome.TOO_MANY_LINKS, detail)
+    return list(links.values()), bad_links
