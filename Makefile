@@ -15,8 +15,8 @@ test: .venv/installed-test
 TORCH ?= torch
 test-extras:
 	$(PYTHON) -m venv .venv/extras
-	.venv/extras/bin/pip install --quiet '$(TORCH)' -e '.[test,embeddings]'
-	.venv/extras/bin/pytest tests/front/test_embeddings.py
+	.venv/extras/bin/pip install --quiet '$(TORCH)' -e '.[test,embeddings,train]'
+	.venv/extras/bin/pytest tests/front/test_embeddings.py tests/parsing/test_training.py
 
 # mypy and import-linter cannot follow the folders' mapping, so they read a view made of links.
 check: .venv/installed-check

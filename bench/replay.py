@@ -38,6 +38,7 @@ PARTS = {
     "trust": [(link_model, "_SIGNAL_FIRMNESS", 1e9)],
     "titles": [(signals, "_TITLE_FIT", 0)],
     "in-links": [(signals, "_IN_LINKS", 0), (signals, "_OFF_TOPIC_IN_LINKS", 0)],
+    "regions": [(signals, "_REMOTENESS", 0)],
     "context-graph": [(link_model, "_DETOUR_ODDS", 0), (context, "_SURE_FROM", 2)],
     "slow-start": [(steering, "_PAGES_PER_SLOT", 1e-9)],
 }
@@ -123,16 +124,28 @@ def replay(web, examples, budget, strategy="focused", model="svm", start=None, w
         revise()
 
 
-def wiki_documents(*, vague):
-    """HTML by URL, and each title's number. If `vague`, anchors and URLs say nothing."""
+def wiki_documents(*, vague, framed=False):
+    """HTML by URL, and each title's number. If `vague`, anchors and URLs say nothing.
+
+    If `framed`, each page gets a sidebar and a footer with links to random articles.
+    """
     records, chance = list(testweb.records("wiki/pages.jsonl.xz")), random.Random(0)
     args = argparse.Namespace(hosts=200, port=8800)
     urls = {(title := unquote(it["name"])): testweb.wiki_url(title, args) for it in records}
     if vague:
         urls = {it: re.sub("/wiki/.*", f"/{at}", url) for at, (it, url) in enumerate(urls.items())}
+    titles = list(urls)
     anchors = ["here", "click here", "read more", "details", "this page", "see also", "source"]
 
+    def others(count):
+        chosen = chance.sample(titles, count)
+        links = (f'<li><a href="{urls[it]}">{it.replace("_", " ")}</a>' for it in chosen)
+        return f"<ul>{''.join(links)}</ul>"
+
     def rewritten(html):
+        if framed:
+            frame = f'<div class="sidebar">{others(15)}</div><footer>{others(10)}</footer>'
+            html = html.replace("<body>", "<body><div>").replace("</body>", f"</div>{frame}")
         html = testweb.WIKI_LINK.sub(lambda it: f'href="{urls[unquote(unquote(it[1]))]}"', html)
         anchor = re.compile(r"(?<=>)[^<]*(?=</a>)")
         return anchor.sub(lambda _: chance.choice(anchors), html) if vague else html
@@ -186,16 +199,18 @@ def parser():
     parser.add_argument("--model", choices=["svm", "knn"], default="svm")
     parser.add_argument("--embeddings", default="built-in")
     parser.add_argument("--vague", action="store_true", help="anchors and URLs say nothing")
-    parser.add_argument("--ablation", action="store_true", help="also without each part")
+    parser.add_argument("--framed", action="store_true", help="with sidebars and footers")
+    parser.add_argument("--ablation", nargs="*", choices=PARTS, help="also without these, or each")
     return parser
 
 
 def main():
     args = subjects.chosen(parser().parse_args())
-    documents, numbers = wiki_documents(vague=args.vague)
+    documents, numbers = wiki_documents(vague=args.vague, framed=args.framed)
     testweb.wiki_subjects()
     trial = Trial(Web.read(documents, args.embeddings), numbers, args)
-    for name, changes in {"nothing": [], **(PARTS if args.ablation else {})}.items():
+    names = [] if args.ablation is None else args.ablation or PARTS
+    for name, changes in {"nothing": [], **{name: PARTS[name] for name in names}}.items():
         before = [(module, key, getattr(module, key)) for module, key, _ in changes]
         for change in changes:
             setattr(*change)

@@ -22,6 +22,7 @@ Ints32 = NDArray[np.int32]
 NAME, CONTEXT, PLACE = range(PARTS := 3)
 # Of a text whose words all have vectors, this share is their meaning, and the rest their stems.
 MEANING_SHARE = 0.75
+_REMOTENESS = np.array([0, 0.5, 0.6, 0.8, 1], np.float32)  # by Region
 _TITLE_COUNT = 3.0
 # A page says what it is about at its start: the first word counts 3.3, and a late one 0.3.
 _COUNTS = (0.3 + 3 / (1 + np.arange(TEXT_FOR_TOPIC) / 18)).astype(np.float32)
@@ -54,6 +55,7 @@ class LinkTerms(NamedTuple):
 class PageFeatures(NamedTuple):
     text: TextVector
     links: LinkTerms
+    remoteness: Floats32  # of each link from the page's content, 0 to 1
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,9 @@ class Featuriser:
     def __call__(self, page: ParsedPage) -> PageFeatures:
         lexicon = lexicon_for(page.title, page.text or page.full_text, self.embeddings)
         return PageFeatures(
-            self._vector(lexicon, page.title, page.text), _link_terms(lexicon, page)
+            self._vector(lexicon, page.title, page.text),
+            _link_terms(lexicon, page),
+            _REMOTENESS.take([link.region for link in page.links]),
         )
 
     def vector(self, title: str, text: str) -> TextVector:

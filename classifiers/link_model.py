@@ -11,7 +11,17 @@ from hubwalk.classifiers.context import ContextGraph, worth_of
 from hubwalk.classifiers.embeddings import Embeddings
 from hubwalk.classifiers.experience import Experience
 from hubwalk.classifiers.features import PageFeatures
-from hubwalk.classifiers.links import FACTS, LEAD, NO_LINKS, RELEVANCE, Ids, Links, Lookup, ordinals
+from hubwalk.classifiers.links import (
+    FACTS,
+    LEAD,
+    NO_LINKS,
+    RELEVANCE,
+    REMOTENESS,
+    Ids,
+    Links,
+    Lookup,
+    ordinals,
+)
 from hubwalk.classifiers.signals import EVIDENCE, SIGNALS, Signals, leads
 from hubwalk.classifiers.space import Floats
 from hubwalk.classifiers.topic import Judge
@@ -56,7 +66,8 @@ class LinkModel:
         page, closeness = key.capture_id, self._closeness_of(key.url_id)
         self._pass_on(3 if relevance >= RELEVANT_FROM else closeness - 1, targets)
         facts = np.empty((len(targets), FACTS), np.float32)
-        facts[:] = (
+        facts[:, REMOTENESS] = features.remoteness
+        facts[:, :REMOTENESS] = (
             relevance,
             math.log(len(targets) or 1),
             self._context.lead_of(features.text, closeness) * (1 - relevance),

@@ -12,8 +12,8 @@ from hubwalk.classifiers.features import PARTS, LinkTerms
 
 Ids = NDArray[np.int64]
 # What is known of a link's page: its relevance, the logarithm of its number of links, and how much
-# it looks like a page on the way to the topic.
-RELEVANCE, LOG_DEGREE, LEAD = range(FACTS := 3)
+# it looks like a page on the way to the topic. Then how far the link lies from that page's content.
+RELEVANCE, LOG_DEGREE, LEAD, REMOTENESS = range(FACTS := 4)
 
 
 class Links(NamedTuple):

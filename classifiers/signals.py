@@ -7,7 +7,7 @@ from hubwalk.classifiers.embeddings import Embeddings
 from hubwalk.classifiers.experience import Experience, popularity
 from hubwalk.classifiers.features import NAME, PARTS, unit
 from hubwalk.classifiers.lexicon import STEMS
-from hubwalk.classifiers.links import FACTS, LEAD, LOG_DEGREE, RELEVANCE, Ids, Links
+from hubwalk.classifiers.links import FACTS, LEAD, LOG_DEGREE, RELEVANCE, REMOTENESS, Ids, Links
 from hubwalk.classifiers.space import Floats
 from hubwalk.classifiers.topic import Judge
 
@@ -20,7 +20,8 @@ _EXPERIENCE = 5.8
 _PARENT_RELEVANCE = 2.2
 _PARENT_DEGREE = -0.35  # one link among few says more
 _IN_LINKS, _OFF_TOPIC_IN_LINKS = 0.5, -0.25
-SIGNALS = 8
+_REMOTENESS = -1.5  # a page vouches for the links in its text, and hardly for those around it
+SIGNALS = 9
 _WORDS_AT_ONCE = 512  # their vectors stay in the processor's cache
 _RELEVANT_LEAD = 0.45  # the links of a relevant page may be first steps too
 
@@ -89,6 +90,7 @@ class Signals:
             _EXPERIENCE * (learned + self._experience.popularity * popularity(counts)),
             _PARENT_RELEVANCE * means[RELEVANCE],
             _PARENT_DEGREE * means[LOG_DEGREE],
+            _REMOTENESS * means[REMOTENESS],
             _IN_LINKS * np.log(counts),
             _OFF_TOPIC_IN_LINKS * np.log1p(counts - sums[RELEVANCE]),
         )

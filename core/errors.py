@@ -35,5 +35,9 @@ class PagePastLimit(HubwalkError):
         self.outcome = outcome
 
 
+class MayParseSlowly(Exception):
+    """Only a process can be stopped in the middle of a parse, so this one needs its own."""
+
+
 class NotConverged(HubwalkError):
     """An iterative method did not reach its tolerance."""

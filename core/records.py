@@ -11,6 +11,7 @@ DRY_FINDS, DRY_PAGES = 12, 600
 DRY_TOPIC = f"At most {DRY_FINDS} of the last {DRY_PAGES} pages were on the topic."
 # The characters of a text that the topic model reads; later ones add cost and drift.
 TEXT_FOR_TOPIC = 3_000
+MAX_TITLE_LENGTH = 1_000
 # The depth of a URL that no followed link has led to: an example, and what only it links to.
 UNREACHED = 0xFFFF
 # The place of a link in a <nav> or <footer>, which has no text around it worth the name.
@@ -113,11 +114,11 @@ MEANINGS = {
     "bad_sitemap": "named as a sitemap or feed, but neither",
     "http_error": "the server answered with an error status",
     "not_html": "neither HTML, PDF nor plain text",
-    "too_large": "larger than max_page_bytes",
+    "too_large": "larger than max_page_bytes, or a PDF past its limits",
     "too_nested": "its elements nest past the limit",
     "too_many_links": "it has more links than the limit",
     "decode_error": "its compression is broken or unknown",
-    "parse_error": "parsing it ran past a limit of time or memory, or ended its worker",
+    "parse_error": "a damaged or locked PDF, or parsing ran past a limit of time or memory",
     "timeout": "no complete answer within the timeout",
     "connection_error": "the connection was lost",
     "protocol_error": "the answer was not valid HTTP",
@@ -191,6 +192,7 @@ class ParsedPage:
     bad_links: int = 0
     hints: Hints = Hints()
     flag: Outcome | None = None  # one of FLAGS
+    paths: bytes = b""  # where each line of the text stands in the tree
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,13 +1,14 @@
 """Which earlier page a page repeats, found by the bands of its sketch (Broder, 1997; LSH)."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hubwalk.core.sketches import SKETCH_BYTES, similarities
+from hubwalk.store.batch import Batch
 
 SAME_FROM = 0.8
 _BANDS = SKETCH_BYTES // 8
@@ -33,6 +34,31 @@ class Copies:
         self._captures, self._canonicals = array("q", [0]), array("q", [_NO_URL])
         self._rebuild()
 
+    def sort_in(
+        self,
+        batch: Batch,
+        capture_id: int,
+        url_id: int,
+        canonical: int | None,
+        sketch: bytes,
+        *,
+        is_example: Callable[[int], bool],
+    ) -> tuple[int | None, int | None]:
+        """If the text was seen before, the capture that stands for it. That may be this one, and
+        then the second is the capture that it takes over from. An example is never a duplicate.
+        """
+        batch.sketches.append((capture_id, sketch))
+        match = self.take(capture_id, url_id, canonical, sketch)
+        if match and match.yields and not is_example(match.capture_id):
+            self._captures[match.row], self._canonicals[match.row] = capture_id, _NO_URL
+            batch.duplicates.append((match.capture_id, capture_id, match.similarity))
+            batch.replaced.append((match.capture_id, capture_id))
+            return capture_id, match.capture_id
+        if match is None or is_example(capture_id):
+            return None, None
+        batch.duplicates.append((capture_id, match.capture_id, match.similarity))
+        return match.capture_id, None
+
     def take(
         self, capture_id: int, url_id: int, canonical: int | None, data: bytes
     ) -> Match | None:
@@ -48,10 +74,6 @@ class Copies:
         row = rows[best]
         yields = self._canonicals[row] == url_id and canonical is None
         return Match(self._captures[row], float(shares[best]), yields, row)
-
-    def replace(self, match: Match, capture_id: int) -> None:
-        """Make the page that it yields to the original."""
-        self._captures[match.row], self._canonicals[match.row] = capture_id, _NO_URL
 
     def restore(self, originals: Sequence[tuple[int, int | None, bytes]]) -> None:
         self._index(self._append(originals), len(self._captures))

@@ -1,16 +1,12 @@
 """Gathers the responses that arrive together, and has their page work done as one batch."""
 
 import asyncio
+from functools import partial
 
 from hubwalk.core.records import Exchange, Outcome
 from hubwalk.crawler.compression import GZIP_MAGIC
 from hubwalk.crawler.pagework import Featurise, Reading, archive, work_on
-from hubwalk.crawler.workers import WorkerLost, Workers
-
-# What a worker may spend on pages. The densest real ones take a third of it.
-CPU_S, CPU_S_PER_MB = 1.0, 2.0
-_BATCH_PAGES = 32
-_BATCH_BYTES = 4_000_000  # parsed, they can take up thirty times that
+from hubwalk.crawler.workers import BATCH_BYTES, BATCH_ITEMS, WorkerLost, Workers
 
 _Job = tuple[Exchange, asyncio.Future[Reading]]
 
@@ -45,8 +41,8 @@ class Desk:
     async def _serve(self) -> None:
         while True:
             jobs = [await self._jobs.get()]
-            share, size = min(self._jobs.qsize() // self._clerk_count + 1, _BATCH_PAGES), 0
-            while len(jobs) < share and (size := size + len(jobs[-1][0].body)) < _BATCH_BYTES:
+            share, size = min(self._jobs.qsize() // self._clerk_count + 1, BATCH_ITEMS), 0
+            while len(jobs) < share and (size := size + len(jobs[-1][0].body)) < BATCH_BYTES:
                 jobs.append(self._jobs.get_nowait())
             try:
                 readings = await self._work([exchange for exchange, _ in jobs])
@@ -66,20 +62,19 @@ class Desk:
         return await self._work_apart(exchanges)
 
     async def _work_apart(self, exchanges: list[Exchange]) -> list[Reading]:
-        megabytes = sum(_plain_size(exchange, self._max_bytes) for exchange in exchanges) / 1e6
-        # A batch that runs out is only done again page by page, so it gets little.
-        cpu_s = CPU_S + (CPU_S_PER_MB * megabytes if len(exchanges) == 1 else len(exchanges) / 30)
-        try:
-            return await self._workers.call(
-                cpu_s, work_on, exchanges, self._max_bytes, self._featurise
+        work = partial(work_on, max_bytes=self._max_bytes, featurise=self._featurise)
+        size_of = partial(plain_size, max_bytes=self._max_bytes)
+        return [
+            Reading(Outcome.PARSE_ERROR, str(it), records=archive(exchange))
+            if isinstance(it, WorkerLost)
+            else it
+            for exchange, it in zip(
+                exchanges, await self._workers.each(work, exchanges, size_of), strict=True
             )
-        except WorkerLost as error:
-            if len(exchanges) > 1:  # find the one page that is to blame
-                return [(await self._work_apart([exchange]))[0] for exchange in exchanges]
-            return [Reading(Outcome.PARSE_ERROR, str(error), records=archive(exchanges[0]))]
+        ]
 
 
-def _plain_size(exchange: Exchange, max_bytes: int) -> int:
+def plain_size(exchange: Exchange, max_bytes: int) -> int:
     """A generous guess; a compressed body is not opened for this."""
     is_compressed = exchange.values(b"content-encoding") or exchange.body.startswith(GZIP_MAGIC)
     size = len(exchange.body)

@@ -31,6 +31,7 @@ from hubwalk.crawler.pagework import Reading
 from hubwalk.crawler.parts import Parts
 from hubwalk.crawler.redirects import MAX_REDIRECTS
 from hubwalk.crawler.responses import may_pass
+from hubwalk.parsing.formats import START_BYTES, Format, format_of_file
 from hubwalk.store.history import PastCapture
 
 # The newest pages are parsed again for their links, up to any of these. It is what a resume costs.
@@ -153,7 +154,8 @@ class Lessons:
     async def _read_example(self, example: _Example) -> tuple[Exchange | None, Reading | None]:
         if example.url is None:
             body = await self._parts.history.example_file(example.name) or b""
-            headers = ((b"Content-Type", b"text/html"),)
+            format = format_of_file(body[:START_BYTES], example.name) or Format.HTML
+            headers = ((b"Content-Type", format.value.encode()),)
             as_if_fetched = Exchange(url="", started_at=0, status=200, headers=headers, body=body)
             return None, await self._parts.desk.read(as_if_fetched)
         if example.capture is None or example.capture.outcome not in PAGE_OUTCOMES:

@@ -1,15 +1,24 @@
 """All the work on responses, as a pure function: it runs inline or in a worker alike."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any
 
 from selectolax.lexbor import SelectolaxError
 
-from hubwalk.core.errors import PagePastLimit
+from hubwalk.core.errors import MayParseSlowly, PagePastLimit
 from hubwalk.core.identity import fingerprint, identity
-from hubwalk.core.records import IN_MENU, Exchange, Hints, Link, Outcome, ParsedPage, Rel
+from hubwalk.core.records import (
+    IN_MENU,
+    LISTING_OUTCOMES,
+    Exchange,
+    Hints,
+    Link,
+    Outcome,
+    ParsedPage,
+    Rel,
+)
 from hubwalk.core.sites import domain_of
 from hubwalk.core.sketches import sketch_of
 from hubwalk.core.urls import host_of
@@ -22,15 +31,19 @@ from hubwalk.crawler.responses import (
     redirect_target,
 )
 from hubwalk.parsing import listings
+from hubwalk.parsing.formats import (
+    START_BYTES,
+    Format,
+    format_of_response,
+    is_other_markup,
+    may_be_a_page,
+    parse_document,
+)
 from hubwalk.parsing.hints import HINT_HEADERS
-from hubwalk.parsing.page import MayParseSlowly, parse_page
+from hubwalk.store.schema import REGION_SHIFT
 from hubwalk.store.warc import Records, encode_exchange
 
 Featurise = Callable[[ParsedPage], Any]
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
-_XML_TYPES = ("text/xml", "application/xml")
-_HTML_ROOT = re.compile(rb"<(?:html|!doctype html)\b", re.IGNORECASE)
-_NOT_BEFORE_MARKUP = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n\f"
 _FORWARDING_TEXT = 500  # characters; a page with more has something to say before it forwards
 
 
@@ -40,11 +53,12 @@ class Reading:
     detail: str = ""
     title: str = ""
     text: str = ""
+    paths: bytes = b""
     # Where the page leads: its links, or the one target of a redirect.
     urls: list[str] = field(default_factory=list)
     fingerprints: list[int] = field(default_factory=list)
     anchors: str = ""  # one a line
-    rels: bytes = b""  # one for each link, or none at all
+    rels: bytes = b""  # one for each link, with its region, or none at all
     bad_links: int = 0
     hints: Hints = Hints()
     sitemaps: Sequence[str] = ()  # those that an index names
@@ -72,7 +86,7 @@ def work_on(
     for reading, page in pages:
         _copy(page, reading)
     for reading, page in pages:
-        if reading.outcome not in (Outcome.SITEMAP, Outcome.FEED):
+        if reading.outcome not in LISTING_OUTCOMES and not reading.sketch:
             # With no text, only the same links make it the same page.
             reading.sketch = sketch_of(page.title if page.text else repr(reading.urls), page.text)
         if featurise:
@@ -117,28 +131,29 @@ def _parse(exchange: Exchange, max_bytes: int, wary: bool) -> _Parsed:
 def _parse_body(exchange: Exchange, max_bytes: int, wary: bool) -> _Parsed:
     name, content_type = media_type(exchange)
     is_expected = exchange.wants_listing or "sitemap" in exchange.url
-    if not (is_expected or name in _HTML_TYPES or name.endswith("xml") or not name):
+    if not (is_expected or may_be_a_page(name)):
         return Reading(Outcome.NOT_HTML, name[:100]), None
     limit = size_limit(exchange.url, exchange.wants_listing, max_bytes)
     body = decoded_body(exchange, limit)
     if is_expected and body.data.startswith(GZIP_MAGIC):  # sitemap.xml.gz
         body = undo("gzip", body, limit)
-    start = body.data[:4_096]
-    has_root, has_markup = _HTML_ROOT.search(start), start.lstrip(_NOT_BEFORE_MARKUP)[:1] == b"<"
-    if (is_expected or (has_markup and not has_root)) and listings.is_listing(start):
+    start = body.data[:START_BYTES]
+    if (is_expected or is_other_markup(start)) and listings.is_listing(start):
         return _parse_listing(exchange, body.data, content_type, body.is_cut)
-    if not (name in _HTML_TYPES or (has_root if name in _XML_TYPES else has_markup and not name)):
+    if (format := format_of_response(start, name, content_type)) is None:
         return Reading(Outcome.NOT_HTML, name[:100] or "no Content-Type, and no markup"), None
     if body.is_cut or len(body.data) > max_bytes:
         return Reading(Outcome.TOO_LARGE, f"over {max_bytes:,} bytes"), None
     headers = {key: list(map(escaped, exchange.values(key.encode()))) for key in HINT_HEADERS}
-    page = parse_page(body.data, exchange.url, content_type, headers, wary=wary)
+    page = parse_document(format, body.data, exchange.url, content_type, headers, wary=wary)
     if target := _forwarded_to(page, exchange.url):
         return Reading(Outcome.REDIRECT, "by a refresh", urls=[target]), None
     outcome = page.flag or Outcome.OK
     outcome = Outcome.NOINDEX if "noindex" in page.hints.robots else outcome
     reading = Reading(outcome, "junk after the compressed body was left out" * body.has_junk)
     reading.hints = page.hints
+    if format is Format.PDF and not page.text:  # a scan is like another only byte for byte
+        reading.sketch = sketch_of(sha256(body.data).hexdigest(), "")
     # Or any page could pass its links off as another site's.
     canonical = page.hints.canonical
     if canonical and domain_of(host_of(canonical)) != domain_of(host_of(exchange.url)):
@@ -169,10 +184,11 @@ def _parse_listing(exchange: Exchange, body: bytes, content_type: str, is_cut: b
 
 def _copy(page: ParsedPage, reading: Reading) -> None:
     reading.title, reading.text, reading.bad_links = page.title, page.text, page.bad_links
+    reading.paths = page.paths
     reading.urls = [link.url for link in page.links]
     reading.fingerprints = list(map(fingerprint, reading.urls))
     reading.anchors = "\n".join([link.anchor for link in page.links])
-    rels = bytes([link.rel for link in page.links])
+    rels = bytes([link.rel | link.region << REGION_SHIFT for link in page.links])
     if "nofollow" in page.hints.robots:
         rels = bytes([rel | Rel.NOFOLLOW for rel in rels])
     reading.rels = rels if any(rels) else b""

@@ -3,8 +3,6 @@
 import dataclasses
 import re
 
-import numpy as np
-
 from hubwalk.core.identity import fingerprint
 from hubwalk.core.records import (
     CAPTURED_STATES,
@@ -22,9 +20,9 @@ from hubwalk.crawler.frontier import EXAMPLE_PRIORITY, Visit
 from hubwalk.crawler.ledger import Ledger
 from hubwalk.crawler.pagework import Reading
 from hubwalk.crawler.redirects import Redirects
+from hubwalk.crawler.responses import media_type
 from hubwalk.crawler.traps import Sighting, Traps
 from hubwalk.store.batch import CaptureRow
-from hubwalk.store.schema import TARGET_DTYPE
 from hubwalk.store.writer import Writer
 
 _DOCUMENT = re.compile("pdf|word|excel|document|csv")  # in a media type
@@ -66,10 +64,9 @@ class Recorder:
             canonical = self._record_page(visit, key, exchange, reading)
         elif reading.outcome in LISTING_OUTCOMES:
             targets = self.follower.follow_listing(visit, key, exchange, reading)
-            self._record_links(capture_id, targets, reading)
-        elif (
-            self.traps and reading.outcome is Outcome.NOT_HTML and _DOCUMENT.search(reading.detail)
-        ):
+            ledger.batch.add_page(capture_id, reading.outcome, reading, targets)
+        is_whole = reading.outcome in (Outcome.OK, Outcome.NOT_HTML)
+        if self.traps and is_whole and _DOCUMENT.search(media_type(exchange)[0]):
             self.traps.led_to_something(visit)
 
         self.budget.bytes += len(exchange.body)
@@ -133,9 +130,7 @@ class Recorder:
             if original == capture_id:
                 follower.assess(capture_id, reading)
             follower.revise()
-        self._record_links(capture_id, targets, reading)
-        if reading.outcome is not Outcome.NOINDEX:
-            ledger.batch.contents.append((capture_id, reading.title, reading.text))
+        ledger.batch.add_page(capture_id, reading.outcome, reading, targets)
         if self.traps:
             new_urls = [url for url, it in zip(reading.urls, targets, strict=True) if it >= known]
             page = Sighting(reading.title, reading.text, reading.anchors, is_duplicate, new_urls)
@@ -147,24 +142,14 @@ class Recorder:
         self, visit: Visit, capture_id: int, canonical: int | None, reading: Reading
     ) -> int | None:
         """If the text was seen before, the capture that stands for it. That may be this one."""
-        batch = self.ledger.batch
-        batch.sketches.append((capture_id, reading.sketch))
-        match = self.copies.take(capture_id, visit.id, canonical, reading.sketch)
-        if match and match.yields and not self.follower.is_example(match.capture_id):
-            self.copies.replace(match, capture_id)
-            batch.duplicates.append((match.capture_id, capture_id, match.similarity))
-            batch.replaced.append((match.capture_id, capture_id))
-            self.follower.withdraw(match.capture_id)
-            return capture_id
-        if match is None or visit.priority >= EXAMPLE_PRIORITY:
-            return None
-        batch.duplicates.append((capture_id, match.capture_id, match.similarity))
-        return match.capture_id
-
-    def _record_links(self, capture_id: int, targets: list[int], reading: Reading) -> None:
-        packed = np.array(targets, dtype=TARGET_DTYPE).tobytes()
-        row = capture_id, packed, reading.anchors, reading.rels, reading.bad_links
-        self.ledger.batch.links.append(row)
+        follower, is_example = self.follower, visit.priority >= EXAMPLE_PRIORITY
+        original, replaced = self.copies.sort_in(
+            *(self.ledger.batch, capture_id, visit.id, canonical, reading.sketch),
+            is_example=lambda it: is_example if it == capture_id else follower.is_example(it),
+        )
+        if replaced is not None:
+            follower.withdraw(replaced)
+        return original
 
 
 def _state_after(outcome: Outcome, exchange: Exchange) -> State:

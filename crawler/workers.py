@@ -19,6 +19,11 @@ from typing import Any, TypeVar
 from hubwalk.core.errors import CrawlError
 
 Result = TypeVar("Result")
+Item = TypeVar("Item")
+# What a worker may spend on pages. The densest real ones take a third of it.
+CPU_S, CPU_S_PER_MB = 1.0, 2.0
+BATCH_ITEMS = 32
+BATCH_BYTES = 4_000_000  # parsed, they can take up thirty times that
 TIME_LIMIT_S = 120.0  # by the clock, for a worker that stops using the processor
 MEMORY_LIMIT = 2_000_000_000
 _LENGTH_BYTES = 8
@@ -44,6 +49,24 @@ class Workers:
 
     def __init__(self) -> None:
         self._idle: list[Process] = []
+
+    async def each(
+        self,
+        work: Callable[[list[Item]], list[Result]],
+        items: list[Item],
+        size_of: Callable[[Item], int],
+    ) -> list[Result | WorkerLost]:
+        """As one batch. If that is lost, one by one, to find the item that is to blame."""
+        # A batch that runs out is only done again, so it gets little.
+        cpu_s = CPU_S + (
+            CPU_S_PER_MB * size_of(items[0]) / 1e6 if len(items) == 1 else len(items) / 30
+        )
+        try:
+            return [*await self.call(cpu_s, work, items)]
+        except WorkerLost as error:
+            if len(items) == 1:
+                return [error]
+            return [(await self.each(work, [item], size_of))[0] for item in items]
 
     async def call(self, cpu_s: float, function: Callable[..., Result], *arguments: Any) -> Result:
         """Raises WorkerLost if the call takes more processor time than that, or too much memory."""

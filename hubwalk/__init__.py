@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from hubwalk.classifying import classify, make_embeddings, train
     from hubwalk.config.settings import Settings
     from hubwalk.demo.run import run_demo
+    from hubwalk.extracting import extract, extract_all
+    from hubwalk.reparsing import reparse
     from hubwalk.snapshot import Snapshot, open
-    from hubwalk.sources import extract, load_graph, verify
+    from hubwalk.sources import load_graph, verify
 
 # Imported on first use, so that `import hubwalk` and `hubwalk --help` stay quick.
 _HOMES = {
@@ -30,7 +32,9 @@ _HOMES = {
     "run_demo": "demo.run",
     "Snapshot": "snapshot",
     "open": "snapshot",
-    "extract": "sources",
+    "extract": "extracting",
+    "extract_all": "extracting",
+    "reparse": "reparsing",
     "load_graph": "sources",
     "verify": "sources",
 }
@@ -44,9 +48,11 @@ __all__ = [
     "classify",
     "crawl",
     "extract",
+    "extract_all",
     "load_graph",
     "make_embeddings",
     "open",
+    "reparse",
     "run_demo",
     "train",
     "verify",

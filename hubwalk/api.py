@@ -21,9 +21,9 @@ from hubwalk.crawler.engine import run_crawl
 from hubwalk.crawler.scope import start_urls
 from hubwalk.crawler.steering import BreadthFirst, Steering
 from hubwalk.snapshot import Snapshot
+from hubwalk.store.documents import read_original
 from hubwalk.store.reader import Reader
 from hubwalk.store.schema import has_catalogue
-from hubwalk.store.tables import read_page_file
 from hubwalk.store.urllist import is_url_list, read_urls
 from hubwalk.trust import access_of, check_proxy, inherited
 
@@ -79,7 +79,7 @@ async def acrawl(
     earlier = Snapshot(path) if has_catalogue(path) else None
     trusted = Reader(path).own_access() if earlier else Access()
     chosen = inherited(earlier.settings, is_own=trusted is not None) if earlier else Settings()
-    if earlier and not any(earlier.pages(outcome="ok")):
+    if earlier and not any(earlier.pages(outcome="ok", keep_template=True)):
         chosen = _without_corrected(chosen, given)
     chosen = _with_latest_labels(
         _with_lists(reduce(Settings.updated, layers, chosen), example_lists), given
@@ -156,9 +156,8 @@ def _example_files(given: Settings, stored: set[str]) -> dict[str, bytes]:
 
 
 def _read_example(path: Path) -> bytes:
-    return read_page_file(
-        path, "a saved HTML page, a list of URLs, or a URL like https://example.org/page"
-    )
+    wanted = "a saved page, a PDF, a list of URLs, or a URL like https://example.org/page"
+    return read_original(path, wanted).body
 
 
 def _check(settings: Settings) -> None:

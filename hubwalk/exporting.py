@@ -17,7 +17,12 @@ Content = Literal["graph", "nodes", "pages", "links"]
 
 
 def export(
-    reader: Reader, path: Path, what: Content | None, level: Level | None, self_loops: bool
+    reader: Reader,
+    path: Path,
+    what: Content | None,
+    level: Level | None,
+    self_loops: bool,
+    content_links: bool,
 ) -> str:
     format = path.suffix.lower().removeprefix(".")
     if format not in ("gexf", *WRITERS):
@@ -35,13 +40,16 @@ def export(
         )
     if what in ("pages", "links") and level not in (None, "page"):
         raise UsageError(f"The {what} have no level. For the {level} graph, add --what graph.")
+    if what == "pages" and content_links:
+        raise UsageError("--content-links chooses links, not pages. Leave it out.")
     if what == "pages":
         return f"{_write(path, format, Page._fields, reader.pages(None, None, False)):,} pages"
     if what == "links":
-        return f"{_write(path, format, PageLink._fields, reader.links()):,} links"
+        links = reader.links(content_only=content_links)
+        return f"{_write(path, format, PageLink._fields, links):,} links"
 
     level = level or named_level or "host"
-    graph = snapshot_graph(reader, level, self_loops=self_loops)
+    graph = snapshot_graph(reader, level, self_loops=self_loops, content_links=content_links)
     if what == "graph" and format != "gexf":
         _write(path, format, ("source", "target", "weight"), graph.edges())
         return f"the {graph.edge_count:,} edges of the {level} graph"

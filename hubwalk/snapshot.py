@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from hubwalk.config.settings import Settings
 from hubwalk.core.errors import InputError, UsageError
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hubwalk.analysis import Graph, Hits, Ranking
     from hubwalk.exporting import Content
     from hubwalk.labelling import Labelling
+    from hubwalk.parsing.metadata.reading import Metadata
     from hubwalk.store.verify import Verdict
 
 log = logging.getLogger("hubwalk")
@@ -151,28 +152,50 @@ class Snapshot:
         return Labelling(self._reader)
 
     def pages(
-        self, *, relevant: bool | None = None, outcome: str | None = None, all: bool = False
+        self,
+        *,
+        relevant: bool | None = None,
+        outcome: str | None = None,
+        all: bool = False,
+        keep_template: bool = False,
     ) -> Iterator[Page]:
         """The requested URLs in the order of fetching, each with its latest result.
 
-        `all` adds those that are only known, as does naming one of their outcomes.
+        `all` adds those that are only known, as does naming one of their outcomes. A text is
+        without what its host's pages repeat, unless you `keep_template`.
         """
         if relevant is not None and not self.settings.has_topic:
             raise UsageError(
                 f"{self.folder} was crawled without a topic, so no page has a relevance. "
                 "Resume it with an --example or a --topic to score its pages."
             )
-        return self._reader.pages(relevant, outcome, all)
+        return self._reader.pages(relevant, outcome, all, keep_template)
 
-    def links(self) -> Iterator[PageLink]:
+    def metadata(self, **choice: Any) -> Iterator[tuple[Page, "Metadata | None"]]:
+        """The `pages` so chosen, each with its language, author, date and the like.
+
+        They are read from the WARC the first time, and kept in a file that may be deleted.
+        """
+        from hubwalk.describing import with_metadata
+
+        return with_metadata(self._reader, self.pages(**choice))
+
+    def links(self, *, content_links: bool = False) -> Iterator[PageLink]:
         """One for each fetched page and distinct URL that it links to, as written."""
-        return self._reader.links()
+        return self._reader.links(content_only=content_links)
 
-    def graph(self, level: Level = "page", *, self_loops: bool = False) -> "Graph":
-        """Links between pages, hosts, registered domains or top-level domains."""
+    def graph(
+        self, level: Level = "page", *, self_loops: bool = False, content_links: bool = False
+    ) -> "Graph":
+        """Links between pages, hosts, registered domains or top-level domains.
+
+        `content_links` leaves out those in menus, sidebars, footers and comments.
+        """
         from hubwalk.store.graphs import snapshot_graph  # scipy is slow to import
 
-        return snapshot_graph(self._reader, level, self_loops=self_loops)
+        return snapshot_graph(
+            self._reader, level, self_loops=self_loops, content_links=content_links
+        )
 
     def rank(self, level: Level = "page") -> "Ranking":
         """PageRank at its defaults; `hubwalk.analysis.pagerank` takes more."""
@@ -192,6 +215,7 @@ class Snapshot:
         what: "Content | None" = None,
         level: Level | None = None,
         self_loops: bool = False,
+        content_links: bool = False,
     ) -> str:
         """Write a graph, the pages or the links, and say in a few words what was written.
 
@@ -200,7 +224,7 @@ class Snapshot:
         """
         from hubwalk.exporting import export
 
-        return export(self._reader, user_path(path), what, level, self_loops)
+        return export(self._reader, user_path(path), what, level, self_loops, content_links)
 
 
 def open(folder: AnyPath) -> Snapshot:

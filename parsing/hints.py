@@ -51,7 +51,7 @@ def read_hints(
     nodes: Iterable[LexborNode], headers: Headers, base: Base, url: str
 ) -> tuple[Hints, list[str]]:
     """Also the references that count as links: next, previous, and where a refresh leads."""
-    robots = _robots_in_headers(headers.get("x-robots-tag", ()))
+    robots = robots_in_headers(headers.get("x-robots-tag", ()))
     canonicals = {
         Base(url).page(reference)
         for value in headers.get("link", ())
@@ -91,7 +91,7 @@ def read_hints(
     return Hints(frozenset(robots), canonical, forwards_to, urls), references
 
 
-def _robots_in_headers(values: Iterable[str]) -> set[str]:
+def robots_in_headers(values: Iterable[str]) -> set[str]:
     """X-Robots-Tag. After `name:`, the rest of a value speaks only to that robot."""
     found: set[str] = set()
     for value in values:

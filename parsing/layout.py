@@ -1,94 +1,119 @@
-"""One walk over a DOM, into its text, the boxes that hold it, and its links."""
+"""One walk over a DOM, into its text, its blocks, the boxes that hold them, and its links.
 
+A block is a run of text or links between the edges of boxes. A box is an element that breaks the
+flow of text.
+"""
+
+import re
 from dataclasses import dataclass
-from itertools import accumulate
+from struct import pack
 
+import numpy as np
+from numpy.typing import NDArray
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hubwalk.core.records import IN_MENU
 
-_TEXT, _INLINE, _BOX, _MENU, _CODE, _PARAGRAPH = range(6)
-_ANCHOR, _IMAGE, _BREAK, _EMBEDDED_LINK, _HINT, _DRAWING, _INVISIBLE = range(6, 13)
-_NAME = 13  # an <a> without href
-_TAGS = {
-    _BOX: "address article aside blockquote body button caption center details dialog dir div dl "
-    "fieldset figcaption figure form header hgroup label main menu noscript ol section summary "
-    "table td ul",
+Ints = NDArray[np.int64]
+
+_TEXT, _INLINE, _SPAN, _BOX, _MENU, _CODE = range(6)
+_ANCHOR, _STYLED, _IMAGE, _BREAK, _FIELD, _EMBEDDED_LINK, _HINT, _DRAWING, _INVISIBLE = range(6, 15)
+_ROLE_TAGS = {
+    _BOX: "address article aside blockquote body button caption center dd details dialog dir div "
+    "dl dt fieldset figcaption figure form h1 h2 h3 h4 h5 h6 header hgroup hr html label legend li "
+    "main menu noscript ol p section summary table td th tr ul",
     _MENU: "footer nav",
-    # Like boxes, but so many and so seldom named that the rules do not look at them.
-    _PARAGRAPH: "dd dt h1 h2 h3 h4 h5 h6 hr legend li p th tr",
     _CODE: "listing plaintext pre xmp",
     _ANCHOR: "a",
+    _SPAN: "span",
     _IMAGE: "img",
     _BREAK: "br",
+    _FIELD: "input select textarea",
     _EMBEDDED_LINK: "area frame iframe",
     _HINT: "base link meta noframes",
     _DRAWING: "svg",
-    _INVISIBLE: "audio canvas datalist head noembed rp rt script select style "
-    "template textarea title video",
+    _INVISIBLE: "audio canvas datalist head noembed rp rt script style template title video",
 }
+# A box's tag is its place here.
+TAGS = " ".join(_ROLE_TAGS[role] for role in (_BOX, _MENU, _CODE)).split()
+CODE_TAGS = _ROLE_TAGS[_CODE].split()
 # Marks a line break that the page asked for; newlines in its source are only white space.
 LINE_BREAK = "\x1e"
 # A menu's links, and what shows that it needs the full walk: an unclosed one holds the article.
 _MENU_PARTS = "a[href], area, iframe, main, article, h1, a script, a style"
+_HIDDEN_STYLE = re.compile(r"display\s*+:\s*+none|visibility\s*+:\s*+hidden", re.IGNORECASE)
 _STROKES = frozenset("circle defs ellipse line path polygon polyline rect title use".split())
-_LINKED_PER_PLAIN = 1.5  # a block with more is mostly links
+
+_SAMPLE = LexborHTMLParser("<p>text<!--comment-->")
 
 
-def _roles_by_tag_id() -> dict[int, int]:
+def _tag_ids(tags: str) -> list[int]:
     """Reading a node's tag as a number is faster than reading its name."""
-    sample = LexborHTMLParser("<p>text<!--comment-->")
-    *_, text, comment = sample.css("p")[0].traverse(include_text=True)
-    return {text.tag_id: _TEXT, comment.tag_id: _INVISIBLE} | {
-        sample.create_node(tag).tag_id: role for role, tags in _TAGS.items() for tag in tags.split()
-    }
+    return [_SAMPLE.create_node(tag).tag_id for tag in tags.split()]
 
 
-_ROLES = _roles_by_tag_id()
-_ANCHOR_ID = next(tag_id for tag_id, role in _ROLES.items() if role == _ANCHOR)
+*_, _text, _comment = _SAMPLE.css("p")[0].traverse(include_text=True)
+_ROLES = {_text.tag_id: _TEXT, _comment.tag_id: _INVISIBLE}
+_ROLES |= {tag_id: role for role, tags in _ROLE_TAGS.items() for tag_id in _tag_ids(tags)}
+_STYLED_ROLES = _ROLES | dict.fromkeys(_tag_ids("b code em i kbd samp strong tt"), _STYLED)
+[_ANCHOR_ID] = _tag_ids("a")
+_TAG_OF_ID = np.zeros(max(_ROLES) + 1, np.int64)
+_TAG_OF_ID[_tag_ids(" ".join(TAGS))] = range(len(TAGS))
 
-
-# A link: reference, start, end, a label for want of text there (an image's alt, its title), rel.
-FoundLink = tuple[str, int, int, str | None, str | None]
+# Reference; start and end in the text; a label for want of text there (an image's alt, its title);
+# rel; and the number of its block.
+FoundLink = tuple[str, int, int, str | None, str | None, int]
+IN_FRAME, IN_HEAD = -2, -1  # in place of a block
 
 
 @dataclass(slots=True)
 class Layout:
-    """Offsets point into `text`."""
-
-    text: str
-    # Runs of text between box edges, but for those that are mostly links:
-    # (start, end, characters outside links).
-    blocks: list[tuple[int, int, int]]
-    # The elements that hold blocks, each after those inside it: (element, first block, end block).
-    boxes: list[tuple[LexborNode, int, int]]
+    text: str  # each block ends with a newline
+    starts: Ints  # of the blocks in the text, and its end
+    # For each block: characters within links; and the links, images and form fields up to its end.
+    tallies: Ints
+    # The boxes, each after those inside it: element, tag, first block, and the end of its blocks.
+    nodes: list[LexborNode]
+    tags: Ints
+    firsts: Ints
+    ends: Ints
     links: list[FoundLink]
     hints: list[LexborNode]  # what belongs in the head, but stands outside it
+    styled: list[tuple[LexborNode, int, int]]  # inline code and emphasis, if asked for
 
-    def without(self, is_dropped: list[bool]) -> "Layout":
-        """Less the blocks so marked."""
-        kept = [0, *accumulate(not dropped for dropped in is_dropped)]
-        blocks = [block for block, drop in zip(self.blocks, is_dropped, strict=True) if not drop]
-        boxes = [(node, kept[a], kept[b]) for node, a, b in self.boxes if kept[b] > kept[a]]
-        return Layout(self.text, blocks, boxes, self.links, self.hints)
+    @property
+    def block_count(self) -> int:
+        return len(self.tallies)
 
 
-def lay_out(document: LexborHTMLParser, *, trusts_menus: bool = True) -> Layout:
-    """This loop sees every node of every page, which is why it is flat and calls no helpers."""
+def lay_out(
+    root: LexborNode,
+    *,
+    trusts_menus: bool = True,
+    with_styles: bool = False,
+    with_links: bool = True,
+) -> Layout:
+    """This loop sees every node of every page, which is why it is flat and calls no helpers.
+
+    A trusted <nav> or <footer> becomes one block without text. Unless `with_links`, its links are
+    only counted.
+    """
     pieces: list[str] = []
-    blocks: list[tuple[int, int, int]] = []
-    boxes: list[tuple[LexborNode, int, int]] = []
+    blocks: list[int] = []  # rows of five
+    boxes: list[int] = []  # rows of three
+    nodes: list[LexborNode] = []
     links: list[FoundLink] = []
     hints: list[LexborNode] = []
+    styled: list[tuple[LexborNode, int, int]] = []
     # Each with its role, and the block count or the offset at which it opened. An inline element
     # needs no closing, so in its place stands what follows it, if anything does.
     open_nodes: list[tuple[LexborNode, int, int]] = []
-    open_links: list[tuple[str, str | None]] = []  # reference and rel
-    offset = block_start = characters = linked = block_count = open_code = 0
+    open_links: list[tuple[str, dict[str, str | None], int]] = []  # reference, attributes, block
+    offset = linked = images = fields = block_count = open_code = 0
     label: str | None = None
-    needs_space = False
-    role_of = _ROLES.get
-    node = document.root
+    has_text = has_link = needs_space = False
+    role_of = (_STYLED_ROLES if with_styles else _ROLES).get
+    node: LexborNode | None = root
     while True:
         while node is not None:
             role = role_of(node.tag_id, _INLINE)
@@ -97,112 +122,164 @@ def lay_out(document: LexborHTMLParser, *, trusts_menus: bool = True) -> Layout:
                     text: str = node.text_content  # type: ignore[assignment]
                     pieces.append(text)
                     offset += len(text)
-                    needs_space = True
+                    has_text = needs_space = True
                     if open_links:
                         linked += len(text.strip())
-                    else:
-                        characters += len(text.strip())
                 elif needs_space:
                     pieces.append(" ")
                     offset += 1
                     needs_space = False
                 node = node.next
-            elif role == _INLINE:
+            elif role <= _SPAN:
                 if (following := node.next) is not None:
-                    open_nodes.append((following, role, 0))
-                node = node.first_child
-            elif role <= _PARAGRAPH:
+                    open_nodes.append((following, _INLINE, 0))
+                is_aside = has_text and role == _SPAN and _is_hidden_word(node)
+                node = None if is_aside else node.first_child
+            elif role <= _CODE:
                 is_opening = True
                 break
-            elif role == _ANCHOR:
-                attrs = node.attrs
-                if (reference := attrs.get("href")) is not None:
-                    open_links.append((reference, attrs.get("rel")))
-                    label = None
-                open_nodes.append((node, _NAME if reference is None else role, offset))
+            elif role <= _STYLED:
+                if role == _ANCHOR:
+                    attributes = node.attributes
+                    if "href" in attributes:
+                        open_links.append((attributes["href"] or "", attributes, block_count))
+                        label = None
+                    else:
+                        role = _STYLED
+                open_nodes.append((node, role, offset))
                 node = node.first_child
             else:
                 if role == _IMAGE:
+                    images += 1
                     if open_links and not label:
                         label = node.attrs.get("alt")
                 elif role == _BREAK:
                     pieces.append(LINE_BREAK)
                     offset += 1
+                elif role == _FIELD:
+                    fields += 1
                 elif role == _EMBEDDED_LINK:
                     attributes = node.attributes
                     if reference := attributes.get("href" if node.tag == "area" else "src"):
                         name = attributes.get("alt") or attributes.get("title")
-                        links.append((reference, offset, offset, name, attributes.get("rel")))
+                        links.append(
+                            (reference, offset, offset, name, attributes.get("rel"), block_count)
+                        )
+                        has_link = True
                 elif role == _HINT:
                     hints.append(node)
                 elif role == _DRAWING and not open_links:
-                    _add_drawn_links(node, links)
+                    has_link |= _add_drawn_links(node, links, block_count)
                 node = node.next
         else:
-            if not open_nodes:
-                return Layout("".join(pieces), blocks, boxes, links, hints)
             node, role, opened_at = open_nodes.pop()
             if role == _INLINE:
                 continue
-            if role > _PARAGRAPH:
+            if role > _CODE:
                 if role == _ANCHOR:
+                    reference, attributes, block = open_links.pop()
                     if not label and offset - opened_at < 3:
-                        label = node.attrs.get("title")
-                    reference, rel = open_links.pop()
-                    links.append((reference, opened_at, offset, label, rel))
+                        label = attributes.get("title")
+                    if block == block_count or has_text:
+                        block, has_link = block_count, True
+                    else:  # it holds whole blocks
+                        block = block_count - 1
+                    links.append(
+                        (reference, opened_at, offset, label, attributes.get("rel"), block)
+                    )
+                elif with_styles:
+                    styled.append((node, opened_at, offset))
                 node = node.next
                 continue
             is_opening = False
 
-        # A box or a paragraph opens or closes, and so ends the block.
-        if characters or linked:
-            if linked <= _LINKED_PER_PLAIN * characters:
-                blocks.append((block_start, offset, characters))
-                block_count += 1
+        # A box opens or closes, and so ends the block.
+        if has_text or has_link:
             pieces.append("\n")
-            block_start = offset = offset + 1
-            characters = linked = 0
-            needs_space = False
+            offset += 1
+            blocks += offset, linked, len(links), images, fields
+            block_count += 1
+            linked = 0
+            has_text = has_link = needs_space = False
         if role == _CODE:
             open_code += 1 if is_opening else -1
         if not is_opening:
-            if role != _PARAGRAPH and block_count > opened_at:
-                boxes.append((node, opened_at, block_count))
+            if block_count > opened_at:
+                nodes.append(node)
+                boxes += node.tag_id, opened_at, block_count
+            if not open_nodes:
+                break
             node = node.next
             continue
         open_nodes.append((node, role, block_count))
         # A menu that nothing follows may be unclosed, and hold the rest of the page.
         if role == _MENU and trusts_menus and not open_links and node.next is not None:
             # One failure ends the trust, or nested menus would be searched over and over.
-            trusts_menus = _add_menu_links(node, links)
+            trusts_menus = has_link = _add_menu_links(node, links, block_count, with_links)
             node = None if trusts_menus else node.first_child
         else:
             node = node.first_child
 
+    while block_count < 2:  # so that the page is a group of blocks, like any other
+        pieces.append("\n")
+        offset, block_count = offset + 1, block_count + 1
+        blocks += offset, 0, len(links), images, fields
+        nodes.append(root)
+        boxes += root.tag_id, 0, block_count
+    rows = _array([0] * 5 + blocks).reshape(-1, 5)
+    tag_ids, firsts, ends = _array(boxes).reshape(-1, 3).T
+    tags, text = _TAG_OF_ID.take(tag_ids), "".join(pieces)
+    return Layout(text, rows[:, 0], rows[1:, 1:], nodes, tags, firsts, ends, links, hints, styled)
 
-def _add_menu_links(menu: LexborNode, links: list[FoundLink]) -> bool:
+
+def is_hiding(attribute: str, value: str | None) -> bool:
+    return attribute == "hidden" or (
+        attribute == "style" and bool(_HIDDEN_STYLE.search(value or ""))
+    )
+
+
+def _is_hidden_word(span: LexborNode) -> bool:
+    """A hidden span that holds only text, and so no link."""
+    attributes = span.attributes
+    if "style" not in attributes and "hidden" not in attributes:
+        return False
+    return any(is_hiding(*it) for it in attributes.items()) and not any(span.iter())
+
+
+def _array(numbers: list[int]) -> Ints:
+    """Three times as fast as np.array."""
+    return np.frombuffer(pack(f"{len(numbers)}q", *numbers), np.int64)
+
+
+def _add_menu_links(menu: LexborNode, links: list[FoundLink], block: int, in_full: bool) -> bool:
     """Menus hold a quarter of all nodes and no main text, so only their links are picked out."""
     found = menu.css(_MENU_PARTS)
     if not {node.tag_id for node in found} <= {_ANCHOR_ID}:
         return False
+    if not in_full:
+        links += [("", IN_MENU, IN_MENU, None, None, block)] * len(found)
+        return True
     for node in found:
+        attributes = node.attributes
         label: str | None = node.text(separator=" ").strip()
         if not label:
             image = node.css_first("img[alt]")
-            label = (image and image.attrs["alt"]) or node.attributes.get("title")
-        attrs = node.attrs
-        if reference := attrs.get("href") or attrs.get("xlink:href"):
-            links.append((reference, IN_MENU, IN_MENU, label, attrs.get("rel")))
+            label = (image and image.attrs["alt"]) or attributes.get("title")
+        reference = attributes.get("href") or attributes.get("xlink:href") or ""
+        links.append((reference, IN_MENU, IN_MENU, label, attributes.get("rel"), block))
     return True
 
 
-def _add_drawn_links(drawing: LexborNode, links: list[FoundLink]) -> None:
+def _add_drawn_links(drawing: LexborNode, links: list[FoundLink], block: int) -> bool:
     """A map that can be clicked. Most drawings are icons, and a glance at their parts shows it."""
+    before = len(links)
     if any(part.tag not in _STROKES for part in drawing.iter()):
         for node in drawing.css("a"):
             attributes = node.attributes
             if reference := attributes.get("href") or attributes.get("xlink:href"):
-                links.append((reference, IN_MENU, IN_MENU, node.text(), attributes.get("rel")))
+                rel = attributes.get("rel")
+                links.append((reference, IN_MENU, IN_MENU, node.text(), rel, block))
+    return len(links) > before
 
 
 def collapsed(text: str) -> str:

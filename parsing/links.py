@@ -7,17 +7,13 @@ from hubwalk.core.identity import identity
 from hubwalk.core.records import Link, Outcome, Region
 from hubwalk.core.urls import Base, page_url
 from hubwalk.parsing.hints import rel_flags
-from hubwalk.parsing.layout import collapsed
+from hubwalk.parsing.layout import FoundLink, collapsed
 
 MAX_ANCHOR_LENGTH = 300
 MAX_LINKS = 50_000
 MAX_LINK_CHARACTERS = 20_000_000  # a long <base> makes every short reference a long URL
 # Relative links of a document without an address resolve against this, and so are not web links.
 NOWHERE = "file:///"
-
-# Reference; start and end in the text; a label for want of text there (an image's alt, its title);
-# rel; and the number of its block.
-FoundLink = tuple[str, int, int, str | None, str | None, int]
 
 
 def distinct_links(

@@ -1,9 +1,18 @@
 """What a crawl has learned since its last commit. One batch is one transaction."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple, Protocol
 
-from hubwalk.core.records import State
+import numpy as np
+
+from hubwalk.core.records import PAGE_OUTCOMES, Outcome, State
+from hubwalk.store import schema
+from hubwalk.store.columns import CAPTURED, COUNT_URLS
+
+_ROWS_PER_STATEMENT = 500
+Statement = tuple[str, Sequence[Any]]
 
 # id, url, host_id, found_on, depth, zones, state, priority. A plain tuple, as a crawl makes
 # dozens for each page.
@@ -30,6 +39,15 @@ class CaptureRow(NamedTuple):
     warc_length: int | None
 
 
+class Parsed(Protocol):
+    title: str
+    text: str
+    paths: bytes
+    anchors: str
+    rels: bytes
+    bad_links: int
+
+
 class RobotsRow(NamedTuple):
     origin: str
     fetched_at: float
@@ -50,7 +68,7 @@ class Batch:
     reopened: dict[int, bool] = field(default_factory=dict)  # False once it is done
     pauses: dict[str, float] = field(default_factory=dict)
     captures: list[CaptureRow] = field(default_factory=list)
-    contents: list[tuple[int, str, str]] = field(default_factory=list)
+    contents: list[tuple[int, str, str, bytes]] = field(default_factory=list)
     links: list[tuple[int, bytes, str, bytes, int]] = field(default_factory=list)
     sketches: list[tuple[int, bytes]] = field(default_factory=list)
     duplicates: list[tuple[int, int, float]] = field(default_factory=list)
@@ -63,3 +81,77 @@ class Batch:
     def is_full(self) -> bool:
         """No more requests should begin before it is committed."""
         return len(self.captures) > 2_000 or len(self.urls) > 50_000
+
+    def add_page(self, capture_id: int, outcome: Outcome, page: Parsed, targets: list[int]) -> None:
+        """Its links, and its text if it is a page that may be indexed."""
+        packed = np.array(targets, dtype=schema.TARGET_DTYPE).tobytes()
+        self.links.append((capture_id, packed, page.anchors, page.rels, page.bad_links))
+        if outcome in PAGE_OUTCOMES and outcome is not Outcome.NOINDEX:
+            self.contents.append((capture_id, page.title, page.text, page.paths))
+
+
+def statements(batch: Batch) -> Iterator[Statement]:
+    yield from for_rows("INSERT INTO hosts VALUES {}", batch.hosts)
+    if batch.fingerprints:  # before the URLs, as it counts the old ones
+        packed = np.array(batch.fingerprints, schema.FINGERPRINT_DTYPE).tobytes()
+        yield f"INSERT INTO fingerprints VALUES (({COUNT_URLS}), ?)", [packed]
+    yield from for_rows(
+        "INSERT INTO urls VALUES {} ON CONFLICT (id) DO UPDATE SET url = excluded.url, "
+        f"found_on = iif(state IN ({CAPTURED}), found_on, excluded.found_on), "
+        "depth = excluded.depth, zones = excluded.zones, "
+        "state = excluded.state, priority = excluded.priority",
+        list(batch.urls.values()),
+    )
+    yield from for_rows(
+        "UPDATE urls SET depth = column2, found_on = column3 FROM (VALUES {}) "
+        "WHERE id = column1 AND column2 < depth",
+        [(url_id, *way) for url_id, way in batch.shortcuts.items()],
+    )
+    yield from for_rows(
+        "UPDATE urls SET priority = column2 FROM (VALUES {}) WHERE id = column1", batch.priorities
+    )
+    yield from for_rows(
+        "UPDATE urls SET priority = column2 FROM (VALUES {}) "
+        "WHERE id = column1 AND column2 > priority",
+        list(batch.promotions.items()),
+    )
+    for is_open, statement in (
+        (True, "INSERT OR IGNORE INTO reopened VALUES {}"),
+        (False, "DELETE FROM reopened WHERE url_id IN (VALUES {})"),
+    ):
+        yield from for_rows(
+            statement, [(key,) for key, it in batch.reopened.items() if it is is_open]
+        )
+    yield from for_rows("INSERT OR REPLACE INTO pauses VALUES {}", list(batch.pauses.items()))
+    yield from for_rows("INSERT INTO captures VALUES {}", batch.captures)
+    yield from for_rows("INSERT INTO contents VALUES {}", batch.contents)
+    yield from for_rows("INSERT INTO links VALUES {}", batch.links)
+    yield from for_rows("INSERT OR REPLACE INTO scores VALUES {}", list(batch.scores.items()))
+    yield from for_rows("INSERT OR IGNORE INTO barren VALUES {}", batch.barren)
+    yield from for_rows("INSERT INTO sketches VALUES {}", batch.sketches)
+    yield from for_rows("INSERT INTO duplicates VALUES {}", batch.duplicates)
+    for old, new in batch.replaced:
+        yield "UPDATE duplicates SET original_id = ? WHERE original_id = ?", (new, old)
+        yield "DELETE FROM scores WHERE capture_id = ?", (old,)
+    yield from for_rows("INSERT OR REPLACE INTO robots VALUES {}", batch.robots)
+    yield from for_rows("INSERT OR REPLACE INTO listings VALUES {}", list(batch.listings.items()))
+    yield from for_rows(
+        "INSERT OR REPLACE INTO trapped VALUES {}",
+        [(url_id, *trap) for url_id, trap in batch.trapped.items()],
+    )
+    yield from for_rows(
+        "INSERT OR REPLACE INTO troubles VALUES {}",
+        [(origin, *trouble) for origin, trouble in batch.troubles.items() if trouble],
+    )
+    yield from for_rows(
+        "DELETE FROM troubles WHERE origin IN (VALUES {})",
+        [(origin,) for origin, trouble in batch.troubles.items() if not trouble],
+    )
+
+
+def for_rows(template: str, rows: Sequence[tuple[Any, ...]]) -> Iterator[Statement]:
+    """Many rows to a statement. `executemany` would fight the crawl for the GIL at every row."""
+    for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+        part = rows[start : start + _ROWS_PER_STATEMENT]
+        row = f"({','.join('?' * len(part[0]))})"
+        yield template.format(",".join([row] * len(part))), tuple(chain.from_iterable(part))

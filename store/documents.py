@@ -5,18 +5,19 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from hubwalk.core.errors import InputError, PagePastLimit
-from hubwalk.core.records import TEXT_FOR_TOPIC, Document, ParsedPage
+from hubwalk.core.errors import InputError, MayParseSlowly, PagePastLimit
+from hubwalk.core.records import TEXT_FOR_TOPIC, Document, Outcome
 from hubwalk.parsing.encoding import decode
-from hubwalk.parsing.page import MayParseSlowly, parse_page
+from hubwalk.parsing.formats import START_BYTES, Format, format_of_file
+from hubwalk.parsing.views import Original, Wanted, view_of
 from hubwalk.store.rows import unguarded
 from hubwalk.store.tables import (
     DELIMITERS,
     Line,
     Row,
     column_named,
+    read_file,
     read_lines,
-    read_page_file,
     split_rows,
     try_split,
 )
@@ -38,45 +39,59 @@ _LINES_ABOVE_A_HEADER = 30
 log = logging.getLogger("hubwalk")
 
 
-def parse_saved_page(path: Path, body: bytes) -> ParsedPage:
-    try:
-        try:
-            return parse_page(body, wary=True)
-        except MayParseSlowly:  # within the limits, and the user is there to wait for it
-            return parse_page(body)
-    except PagePastLimit as error:
-        raise InputError(f"{path} is past a limit: {error}. Split it, or mend it.") from None
+def read_original(path: Path, wanted: str = "a saved HTML page, a PDF or a text file") -> Original:
+    body = read_file(path, wanted)
+    if (format := format_of_file(body[:START_BYTES], path.name)) is None:
+        raise InputError(f"{path} is neither HTML, PDF nor text. Give {wanted}.")
+    return Original(os.fspath(path), format, body)
+
+
+def past_a_limit(name: str, cause: Exception) -> InputError:
+    is_damaged = isinstance(cause, PagePastLimit) and cause.outcome is Outcome.PARSE_ERROR
+    problem = "cannot be read" if is_damaged else "is past a limit"
+    return InputError(f"{name or 'The document'} {problem}: {cause}. Split it, or mend it.")
 
 
 def read_document(path: Path, label: str | None = None) -> Document:
-    body = read_page_file(path, "a saved HTML page or a text file")
-    _, text = decode(body)
-    if "htm" in path.suffix.lower() or text.lstrip().startswith("<"):
-        page = parse_saved_page(path, body)
-        return Document(os.fspath(path), page.title, page.text[:TEXT_FOR_TOPIC], label)
-    return Document(os.fspath(path), "", text.strip()[:TEXT_FOR_TOPIC], label)
+    original = read_original(path)
+    if original.format is Format.TEXT:
+        return Document(original.name, "", decode(original.body)[1].strip()[:TEXT_FOR_TOPIC], label)
+    try:
+        try:
+            view = view_of(original, Wanted(), wary=True)
+        except MayParseSlowly:  # within the limits, and the user is there to wait for it
+            view = view_of(original, Wanted())
+    except PagePastLimit as error:
+        raise past_a_limit(original.name, error) from None
+    return Document(original.name, view.title, view.text[:TEXT_FOR_TOPIC], label)
 
 
 def _is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _CLUTTER
 
 
-def documents_in(folder: Path, label: str | None = None) -> Iterator[Document]:
-    """At any depth. A file that is no text is reported and left out."""
+def files_in(folder: Path) -> Iterator[Path]:
+    """At any depth, in order of name."""
     for parent, folders, files in os.walk(folder):
         pages = {Path(name).stem for name in files}
         # A browser saves a page's scripts and frames beside it, in page_files.
         folders[:] = sorted(
             it for it in folders if not _is_clutter(it) and it.rpartition("_")[0] not in pages
         )
-        for name in sorted(files):
-            try:
-                if is_table(Path(name)):
-                    log.warning("Left out: %s is a table. Name it by itself.", Path(parent, name))
-                elif not _is_clutter(name) and Path(parent, name).is_file():
-                    yield read_document(Path(parent, name), label)
-            except InputError as error:
-                log.warning("Left out: %s", error)
+        paths = (Path(parent, name) for name in sorted(files) if not _is_clutter(name))
+        yield from filter(Path.is_file, paths)
+
+
+def documents_in(folder: Path, label: str | None = None) -> Iterator[Document]:
+    """A file that is no text is reported and left out."""
+    for path in files_in(folder):
+        try:
+            if is_table(path):
+                log.warning("Left out: %s is a table. Name it by itself.", path)
+            else:
+                yield read_document(path, label)
+        except InputError as error:
+            log.warning("Left out: %s", error)
 
 
 def class_folders(folder: Path) -> Iterator[Document]:

@@ -3,19 +3,18 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
 from typing import NamedTuple
 
 from hubwalk.config.settings import Settings
 from hubwalk.config.values import is_url
-from hubwalk.core.errors import PagePastLimit, SnapshotError
+from hubwalk.core.errors import PagePastLimit
 from hubwalk.core.identity import fingerprint
 from hubwalk.core.records import RELEVANT_FROM, TEXT_FOR_TOPIC, Outcome
-from hubwalk.parsing.page import parse_page
-from hubwalk.store import schema
+from hubwalk.parsing.formats import START_BYTES, Format, format_of_file, parse_document
 from hubwalk.store.columns import find_urls
 from hubwalk.store.labels import Labels
 from hubwalk.store.reader import Reader
+from hubwalk.store.rewrite import transaction
 from hubwalk.store.texts import SCORABLE, TEXTS, TEXTS_OF_URLS, Text, texts_after
 
 _MOST_REDIRECTS = 30
@@ -69,7 +68,9 @@ class Material:
         for name, relevant in named.items():
             if body := None if is_url(name) else self._reader.example_file(name):
                 try:
-                    page = parse_page(body, content_type="text/html")
+                    page = parse_document(
+                        format_of_file(body[:START_BYTES], name) or Format.HTML, body
+                    )
                 except PagePastLimit:  # the crawl has reported it
                     continue
                 taught.append(Taught(None, page.title, page.text[:TEXT_FOR_TOPIC], relevant))
@@ -115,20 +116,9 @@ class Material:
     def write_scores(self, scores: Iterable[tuple[int, float]], last_label: int) -> None:
         """The caller holds the snapshot's lock."""
         folder = self._reader.folder
-        try:
-            with closing(sqlite3.connect(folder / schema.CATALOGUE, timeout=60)) as database:
-                # With a rollback journal, a kill here would leave readers a file that they
-                # may not repair.
-                database.execute("PRAGMA journal_mode = WAL")
-                with database:
-                    database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", scores)
-                with suppress(sqlite3.OperationalError):  # a reader has it open
-                    database.executescript(schema.FOLD_JOURNAL)
-        except sqlite3.DatabaseError as error:
-            raise SnapshotError(
-                f"Cannot write to {folder}: {error}. The labels are saved; check the disk, and "
-                "run `hubwalk label` again."
-            ) from None
+        remedy = "Nothing is lost; check the disk, and run the command again."
+        with transaction(folder, remedy) as database:
+            database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", scores)
         Labels(folder).mark_learned(last_label)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from hubwalk.config.settings import Settings
 from hubwalk.core.addresses import Access
-from hubwalk.core.errors import SnapshotError, UsageError
+from hubwalk.core.errors import UsageError
 from hubwalk.core.records import (
     CAPTURED_STATES,
     LISTING_OUTCOMES,
@@ -21,17 +21,25 @@ from hubwalk.core.records import (
     RELEVANT_FROM,
     Outcome,
     Progress,
+    Region,
     Rel,
     State,
 )
+from hubwalk.parsing.templates import without_template
 from hubwalk.store import schema
 from hubwalk.store.columns import column_slices
+from hubwalk.store.templates import Templates
 
 _ROWS_AT_ONCE = 200
 # The entries of a sitemap or a feed are stored as its links, but no page makes them.
 IS_HTML = f"outcome NOT IN {tuple(map(str, LISTING_OUTCOMES))}"
 _OF_LISTINGS = (*LISTING_OUTCOMES, Outcome.BAD_SITEMAP)
-_REL_NAMES = [" ".join(str(flag.name).lower() for flag in Rel(flags)) for flags in range(8)]
+# By a link's byte.
+_REL_AND_REGION = [
+    (" ".join(str(flag.name).lower() for flag in Rel(flags)), region.label)
+    for region in Region
+    for flags in range(1 << schema.REGION_SHIFT)
+]
 
 
 class Page(NamedTuple):
@@ -51,6 +59,7 @@ class PageLink(NamedTuple):
     target: str
     anchor: str
     rel: str  # of nofollow, ugc and sponsored
+    region: str
 
 
 class Run(NamedTuple):
@@ -92,9 +101,7 @@ class Reader:
     """Holds no connection, and no transaction across a `yield`: either would keep a crawl out."""
 
     def __init__(self, folder: Path) -> None:
-        if not schema.has_catalogue(folder):
-            found = "is not a snapshot" if folder.exists() else "does not exist"
-            raise SnapshotError(f"{folder} {found}. Name a folder made by `hubwalk crawl`.")
+        schema.require_catalogue(folder)
         self.folder = folder
 
     @contextmanager
@@ -111,7 +118,7 @@ class Reader:
         with self.transaction() as connection:
             return connection.execute(query, parameters).fetchall()
 
-    def _in_slices(self, query: str, *parameters: Any) -> Iterator[list[Any]]:
+    def in_slices(self, query: str, *parameters: Any) -> Iterator[list[Any]]:
         """The query's first column is a rising key, and its first parameter the last key seen."""
         after = -1
         while rows := self.rows(f"{query} LIMIT {_ROWS_AT_ONCE}", after, *parameters):
@@ -198,26 +205,47 @@ class Reader:
         rows = self.rows("SELECT origin, state, detail FROM troubles ORDER BY origin")
         return [Trouble(origin, State(state).label, detail) for origin, state, detail in rows]
 
-    def pages(self, relevant: bool | None, outcome: str | None, everything: bool) -> Iterator[Page]:
+    def pages(
+        self,
+        relevant: bool | None,
+        outcome: str | None,
+        everything: bool,
+        keep_template: bool = False,
+    ) -> Iterator[Page]:
         if outcome is not None and outcome not in MEANINGS:
             raise UsageError(f"{outcome!r} is not an outcome. Choose from {', '.join(MEANINGS)}.")
-        return self._pages(relevant, outcome, everything)
+        return self._pages(relevant, outcome, everything, keep_template)
 
     def _pages(
-        self, relevant: bool | None, outcome: str | None, everything: bool
+        self, relevant: bool | None, outcome: str | None, everything: bool, keep_template: bool
     ) -> Iterator[Page]:
-        for rows in self._in_slices(
+        templates = Templates(self.rows)
+        for rows in self.in_slices(
             "SELECT c.id, url, outcome, status, fetched_at, title, text, relevance, ("
             " SELECT url FROM duplicates JOIN captures AS o ON o.id = original_id"
             " JOIN urls ON urls.id = o.url_id WHERE duplicates.capture_id = c.id"
-            ") FROM latest_captures AS c JOIN urls ON urls.id = url_id "
+            "), host_id, paths FROM latest_captures AS c JOIN urls ON urls.id = url_id "
             "LEFT JOIN contents ON contents.capture_id = c.id "
             "LEFT JOIN scores ON scores.capture_id = c.id "
             "WHERE c.id > ?1 AND (?2 IS NULL OR outcome = ?2) AND (is_page OR ?5) "
             "AND (?3 IS NULL OR (relevance >= ?4) = ?3) ORDER BY c.id",
             *(outcome, relevant, RELEVANT_FROM, everything or outcome in _OF_LISTINGS),
         ):
-            for _, url, name, status, fetched_at, title, text, relevance, original in rows:
+            for (
+                _,
+                url,
+                name,
+                status,
+                fetched_at,
+                title,
+                text,
+                relevance,
+                original,
+                host_id,
+                paths,
+            ) in rows:
+                if paths and not keep_template:
+                    text = without_template(text, paths, templates.of_host(host_id))
                 verdict = None if relevance is None else relevance >= RELEVANT_FROM
                 when = utc(fetched_at)
                 yield Page(url, name, status, when, title, text, relevance, verdict, original)
@@ -227,15 +255,15 @@ class Reader:
             if state not in CAPTURED_STATES and (state.label == outcome if outcome else everything)
         ]
         if states and relevant is None:
-            for rows in self._in_slices(
+            for rows in self.in_slices(
                 "SELECT id, url, state FROM urls WHERE id > ? "
                 f"AND state IN ({','.join(f'{state:d}' for state in states)}) ORDER BY id"
             ):
                 for _, url, state in rows:
                     yield Page(url, State(state).label, None, None, None, None, None, None)
 
-    def links(self) -> Iterator[PageLink]:
-        for rows in self._in_slices(
+    def links(self, *, content_only: bool = False) -> Iterator[PageLink]:
+        for rows in self.in_slices(
             "SELECT c.id, url, targets, anchors, rels FROM latest_captures AS c "
             "JOIN links ON capture_id = c.id JOIN urls ON urls.id = url_id "
             f"WHERE c.id > ? AND {IS_HTML} ORDER BY c.id"
@@ -246,7 +274,8 @@ class Reader:
                 # Not strict: without links, "" still splits into one anchor.
                 links = zip(ids, anchors.split("\n"), rels or bytes(len(ids)), strict=False)
                 for target, anchor, rel in links:
-                    yield PageLink(source, urls[target], anchor, _REL_NAMES[rel])
+                    if not (content_only and rel >> schema.REGION_SHIFT):
+                        yield PageLink(source, urls[target], anchor, *_REL_AND_REGION[rel])
 
     def _urls(self, ids: Sequence[int]) -> dict[int, str]:
         query = "SELECT id, url FROM urls WHERE id IN (SELECT value FROM json_each(?))"

@@ -52,6 +52,8 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         is_formula = value.lstrip(" ").startswith(_FORMULA_STARTS)
         return f"'{value}" if is_formula and not _NEGATIVE.fullmatch(value) else value
+    if isinstance(value, dict | list):
+        return to_json(value)
     if isinstance(value, bool):
         return "true" if value else "false"
     return iso_time(value) if isinstance(value, datetime) else value

@@ -8,14 +8,17 @@ from pathlib import Path
 from hubwalk.core.errors import SnapshotError
 from hubwalk.core.records import State
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+_UPGRADABLE = 2  # it lacks the paths of lines and the regions of links
 APPLICATION_ID = int.from_bytes(b"hubw")
 
 CATALOGUE = "catalogue.sqlite"
 LABELS = "labels.sqlite"
+DERIVED = "derived.sqlite"
 LOCK = "crawl.lock"
 WARC_FOLDER = "warc"
 TARGET_DTYPE = "<u4"
+REGION_SHIFT = 3  # in a link's byte, above its Rel flags
 FINGERPRINT_DTYPE = "<i8"
 
 # Leaves the catalogue as one file, which opens on read-only media too.
@@ -79,12 +82,17 @@ CREATE VIEW latest_captures AS SELECT * FROM captures AS own WHERE NOT EXISTS (
     SELECT 1 FROM captures AS later WHERE later.url_id = own.url_id AND later.id > own.id
 );
 CREATE VIEW latest_pages AS SELECT * FROM latest_captures WHERE is_page;
-CREATE TABLE contents (capture_id INTEGER PRIMARY KEY, title TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE contents (
+    capture_id INTEGER PRIMARY KEY,
+    title TEXT NOT NULL,
+    text TEXT NOT NULL,  -- with its site's template
+    paths BLOB NOT NULL  -- for each line a hash of its tag path, little-endian 32-bit; or empty
+);
 CREATE TABLE links (
     capture_id INTEGER PRIMARY KEY,
     targets BLOB NOT NULL,  -- URL ids, little-endian 32-bit
     anchors TEXT NOT NULL,  -- one line for each target
-    rels BLOB NOT NULL,  -- a byte of Rel flags for each target; empty if all are 0
+    rels BLOB NOT NULL,  -- for each target a byte, Rel + 8 * Region; empty if all are 0
     malformed INTEGER NOT NULL  -- how many links were skipped
 );
 CREATE TABLE sketches (capture_id INTEGER PRIMARY KEY, sketch BLOB NOT NULL);  -- of the text
@@ -116,7 +124,20 @@ def stamp_of(folder: Path) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
 
 
-def has_catalogue(folder: Path) -> bool:
+def upgrade(database: sqlite3.Connection) -> None:
+    """Within the transaction that parses all pages again."""
+    if database.execute("PRAGMA user_version").fetchone() == (_UPGRADABLE,):
+        database.execute("ALTER TABLE contents ADD COLUMN paths BLOB NOT NULL DEFAULT x''")
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def require_catalogue(folder: Path, *, to_upgrade: bool = False) -> None:
+    if not has_catalogue(folder, to_upgrade=to_upgrade):
+        found = "is not a snapshot" if folder.exists() else "does not exist"
+        raise SnapshotError(f"{folder} {found}. Name a folder made by `hubwalk crawl`.")
+
+
+def has_catalogue(folder: Path, *, to_upgrade: bool = False) -> bool:
     """Whether a folder holds a catalogue of ours. Raises if it holds one that we cannot read."""
     if not (folder / CATALOGUE).is_file():
         return False
@@ -141,7 +162,11 @@ def has_catalogue(folder: Path) -> bool:
             f"{folder} is a snapshot of format {version}, and this hubwalk reads up to "
             f"{FORMAT_VERSION}. Upgrade hubwalk."
         )
-    if version < FORMAT_VERSION:
+    if version == _UPGRADABLE and not to_upgrade:
+        raise SnapshotError(
+            f"{folder} is a snapshot of format {version}. `hubwalk reparse` brings it up to date."
+        )
+    if version < _UPGRADABLE:
         raise SnapshotError(
             f"{folder} is a snapshot of format {version}, which no release wrote. Its WARC files "
             "open in any WARC reader; crawl into a new folder."

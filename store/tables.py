@@ -49,13 +49,6 @@ def read_file(path: Path, wanted: str) -> bytes:
         raise InputError(f"Cannot read {path}: {cause}. Give {wanted}.") from None
 
 
-def read_page_file(path: Path, wanted: str) -> bytes:
-    data = read_file(path, wanted)
-    if data.startswith(b"%PDF") or "\0\0" in decode(data[:1024])[1]:
-        raise InputError(f"{path} is neither HTML nor text. Give {wanted}.")
-    return data
-
-
 def read_lines(path: Path, wanted: str, *, comments: bool = True) -> Iterator[Line]:
     """The lines that are neither blank nor sure to be comments: `#birds` could be a name.
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from hubwalk.core.errors import InputError, SnapshotError
 from hubwalk.core.identity import fingerprint, identity
-from hubwalk.core.records import PAGE_OUTCOMES, Outcome, State
+from hubwalk.core.records import PAGE_OUTCOMES, Outcome, Region, State
 from hubwalk.store import schema
 from hubwalk.store.columns import CAPTURED, COUNT_URLS, all_fingerprints
 from hubwalk.store.lock import is_locked
@@ -133,12 +133,19 @@ def _catalogue_faults(reader: Reader, connection: sqlite3.Connection) -> Iterato
         if count := connection.execute(query).fetchone()[0]:
             yield f"{fault}: {count:,}"
     (urls,) = connection.execute(COUNT_URLS).fetchone()
-    query = "SELECT capture_id, CAST(targets AS BLOB), anchors, typeof(targets) FROM links"
-    for capture_id, packed, anchors, kind in connection.execute(query):
+    query = (
+        "SELECT capture_id, CAST(targets AS BLOB), anchors, typeof(targets), CAST(rels AS BLOB) "
+        "FROM links"
+    )
+    for capture_id, packed, anchors, kind, rels in connection.execute(query):
         if kind != "blob" or len(packed) % 4 or anchors.count("\n") != max(len(packed) // 4 - 1, 0):
             yield f"the links of capture {capture_id} are garbled"
         elif packed and np.frombuffer(packed, schema.TARGET_DTYPE).max() >= urls:
             yield f"the links of capture {capture_id} lead to unknown URLs"
+        elif rels and (
+            len(rels) != len(packed) // 4 or max(rels) >> schema.REGION_SHIFT > max(Region)
+        ):
+            yield f"the links of capture {capture_id} have garbled flags"
     for _ in connection.execute("SELECT title, text FROM contents"):  # raises unless it is UTF-8
         pass
     try:

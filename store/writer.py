@@ -5,14 +5,12 @@ import dataclasses
 import json
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import aiosqlite
-import numpy as np
 
 from hubwalk.config.settings import Settings
 from hubwalk.core import VERSION
@@ -20,13 +18,9 @@ from hubwalk.core.addresses import Access
 from hubwalk.core.errors import SnapshotError
 from hubwalk.core.records import Progress, StopReason
 from hubwalk.store import schema
-from hubwalk.store.batch import Batch
-from hubwalk.store.columns import CAPTURED, COUNT_URLS
+from hubwalk.store.batch import Batch, for_rows, statements
 from hubwalk.store.lock import locked
 from hubwalk.store.warc import WarcAppender
-
-_ROWS_PER_STATEMENT = 500
-_Statement = tuple[str, Sequence[Any]]
 
 
 class _Connection(sqlite3.Connection):
@@ -60,10 +54,10 @@ class Writer:
     ) -> None:
         """Make the WARC durable, then commit the rows that name its records."""
         flushed = self.warc.flush()
-        statements = [
+        queued = [
             ("BEGIN", ()),
-            *_statements(batch),
-            *_for_rows("INSERT OR REPLACE INTO warcs VALUES {}", flushed.sizes),
+            *statements(batch),
+            *for_rows("INSERT OR REPLACE INTO warcs VALUES {}", flushed.sizes),
             (
                 "UPDATE runs SET updated_at = ?, progress = ?, stop_reason = ? WHERE id = ?",
                 (time.time(), json.dumps(dataclasses.asdict(progress)), stop_reason, self.run_id),
@@ -73,80 +67,13 @@ class Writer:
         # busy event loop.
         results = await asyncio.gather(
             asyncio.to_thread(flushed.make_durable),
-            *(self.database.execute_fetchall(*statement) for statement in statements),
+            *(self.database.execute_fetchall(*statement) for statement in queued),
             return_exceptions=True,
         )
         for result in results:
             if isinstance(result, BaseException):
                 raise result
         await self.database.commit()
-
-
-def _statements(batch: Batch) -> Iterator[_Statement]:
-    yield from _for_rows("INSERT INTO hosts VALUES {}", batch.hosts)
-    if batch.fingerprints:  # before the URLs, as it counts the old ones
-        packed = np.array(batch.fingerprints, schema.FINGERPRINT_DTYPE).tobytes()
-        yield f"INSERT INTO fingerprints VALUES (({COUNT_URLS}), ?)", [packed]
-    yield from _for_rows(
-        "INSERT INTO urls VALUES {} ON CONFLICT (id) DO UPDATE SET url = excluded.url, "
-        f"found_on = iif(state IN ({CAPTURED}), found_on, excluded.found_on), "
-        "depth = excluded.depth, zones = excluded.zones, "
-        "state = excluded.state, priority = excluded.priority",
-        list(batch.urls.values()),
-    )
-    yield from _for_rows(
-        "UPDATE urls SET depth = column2, found_on = column3 FROM (VALUES {}) "
-        "WHERE id = column1 AND column2 < depth",
-        [(url_id, *way) for url_id, way in batch.shortcuts.items()],
-    )
-    yield from _for_rows(
-        "UPDATE urls SET priority = column2 FROM (VALUES {}) WHERE id = column1", batch.priorities
-    )
-    yield from _for_rows(
-        "UPDATE urls SET priority = column2 FROM (VALUES {}) "
-        "WHERE id = column1 AND column2 > priority",
-        list(batch.promotions.items()),
-    )
-    for is_open, statement in (
-        (True, "INSERT OR IGNORE INTO reopened VALUES {}"),
-        (False, "DELETE FROM reopened WHERE url_id IN (VALUES {})"),
-    ):
-        yield from _for_rows(
-            statement, [(key,) for key, it in batch.reopened.items() if it is is_open]
-        )
-    yield from _for_rows("INSERT OR REPLACE INTO pauses VALUES {}", list(batch.pauses.items()))
-    yield from _for_rows("INSERT INTO captures VALUES {}", batch.captures)
-    yield from _for_rows("INSERT INTO contents VALUES {}", batch.contents)
-    yield from _for_rows("INSERT INTO links VALUES {}", batch.links)
-    yield from _for_rows("INSERT OR REPLACE INTO scores VALUES {}", list(batch.scores.items()))
-    yield from _for_rows("INSERT OR IGNORE INTO barren VALUES {}", batch.barren)
-    yield from _for_rows("INSERT INTO sketches VALUES {}", batch.sketches)
-    yield from _for_rows("INSERT INTO duplicates VALUES {}", batch.duplicates)
-    for old, new in batch.replaced:
-        yield "UPDATE duplicates SET original_id = ? WHERE original_id = ?", (new, old)
-        yield "DELETE FROM scores WHERE capture_id = ?", (old,)
-    yield from _for_rows("INSERT OR REPLACE INTO robots VALUES {}", batch.robots)
-    yield from _for_rows("INSERT OR REPLACE INTO listings VALUES {}", list(batch.listings.items()))
-    yield from _for_rows(
-        "INSERT OR REPLACE INTO trapped VALUES {}",
-        [(url_id, *trap) for url_id, trap in batch.trapped.items()],
-    )
-    yield from _for_rows(
-        "INSERT OR REPLACE INTO troubles VALUES {}",
-        [(origin, *trouble) for origin, trouble in batch.troubles.items() if trouble],
-    )
-    yield from _for_rows(
-        "DELETE FROM troubles WHERE origin IN (VALUES {})",
-        [(origin,) for origin, trouble in batch.troubles.items() if not trouble],
-    )
-
-
-def _for_rows(template: str, rows: Sequence[tuple[Any, ...]]) -> Iterator[_Statement]:
-    """Many rows to a statement. `executemany` would fight the crawl for the GIL at every row."""
-    for start in range(0, len(rows), _ROWS_PER_STATEMENT):
-        part = rows[start : start + _ROWS_PER_STATEMENT]
-        row = f"({','.join('?' * len(part[0]))})"
-        yield template.format(",".join([row] * len(part))), tuple(chain.from_iterable(part))
 
 
 @asynccontextmanager

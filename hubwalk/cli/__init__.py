@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from hubwalk.cli import crawling, ranking, reading, teaching
+from hubwalk.cli import crawling, extracting, ranking, reading, teaching
 from hubwalk.cli.display import warnings_shown
 from hubwalk.cli.output import say
 from hubwalk.cli.process import INTERRUPTED
@@ -27,7 +27,8 @@ class _InOrderOfUse(click.Group):
     cls=_InOrderOfUse,
     commands=[
         *(crawling.demo, crawling.crawl),
-        *(reading.status, reading.why, reading.pages, reading.links, reading.extract),
+        *(reading.status, reading.why, reading.pages, reading.links),
+        *(extracting.extract, extracting.reparse),
         *(teaching.label, teaching.train, teaching.classify, teaching.embeddings),
         *(ranking.rank, ranking.hits, ranking.export, reading.verify),
     ],

@@ -19,11 +19,16 @@ format_option = click.option(
     default="table",
     help="A table is for reading, and shortens long text; the others are complete.",
 )
+content_links_option = click.option(
+    "--content-links",
+    is_flag=True,
+    help="Leave out the links in menus, sidebars, footers and comments.",
+)
 
 # Crawled text must not be able to move the cursor, retitle the window or reverse a line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _ROWS_TO_MEASURE = 200
-_PROSE_WIDTHS = {"title": 40, "anchor": 60, "text": 60}
+_PROSE_WIDTHS = {"title": 40, "anchor": 60, "text": 60, "author": 30}
 
 
 def harmless(text: str) -> str:
@@ -53,8 +58,7 @@ def print_rows(fields: Sequence[str], rows: Rows, format: str) -> None:
 def print_record(record: Mapping[str, Any], format: str) -> None:
     """One object, not a list of them. In CSV, what is nested stands as JSON in its cell."""
     if format == "csv":
-        cells = [to_json(v) if isinstance(v, dict | list) else v for v in record.values()]
-        write_csv(sys.stdout, list(record), [cells])
+        write_csv(sys.stdout, list(record), [list(record.values())])
     else:
         print(to_json(record))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import hubwalk
-from hubwalk.cli.output import format_option, print_rows, say
+from hubwalk.cli.output import content_links_option, format_option, print_rows, say
 from hubwalk.core.sites import LEVELS, Level
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ _self_loops_option = click.option(
 def _ranking_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in (
         format_option,
+        content_links_option,
         _self_loops_option,
         click.option(
             "--top",
@@ -49,6 +50,7 @@ def rank(
     level: Level,
     top: int,
     self_loops: bool,
+    content_links: bool,
     format: str,
     method: str,
     damping: float,
@@ -57,7 +59,7 @@ def rank(
     """Rank the nodes of a snapshot or an edge list by PageRank."""
     from hubwalk.analysis import Score, pagerank
 
-    graph = hubwalk.load_graph(source, level, self_loops=self_loops)
+    graph = hubwalk.load_graph(source, level, self_loops=self_loops, content_links=content_links)
     print_rows(
         Score._fields, pagerank(graph, damping=damping, tolerance=tolerance).top(top), format
     )
@@ -68,11 +70,13 @@ def rank(
 @click.option(
     "--by", type=click.Choice(["authority", "hub"]), default="authority", help="The order of rows."
 )
-def hits(source: str, level: Level, top: int, self_loops: bool, format: str, by: str) -> None:
+def hits(
+    source: str, level: Level, top: int, self_loops: bool, content_links: bool, format: str, by: str
+) -> None:
     """Find the hubs and authorities of a snapshot or an edge list."""
     from hubwalk.analysis.authority import HitsScore, hits
 
-    graph = hubwalk.load_graph(source, level, self_loops=self_loops)
+    graph = hubwalk.load_graph(source, level, self_loops=self_loops, content_links=content_links)
     print_rows(HitsScore._fields, hits(graph).top(top, by), format)
 
 
@@ -86,8 +90,14 @@ def hits(source: str, level: Level, top: int, self_loops: bool, format: str, by:
 )
 @click.option("--level", type=_LEVEL, help="Default: by the file's name, else host.")
 @_self_loops_option
+@content_links_option
 def export(
-    folder: str, file: str, what: "Content | None", level: Level | None, self_loops: bool
+    folder: str,
+    file: str,
+    what: "Content | None",
+    level: Level | None,
+    self_loops: bool,
+    content_links: bool,
 ) -> None:
     """Write a graph, pages or links as GEXF, CSV or JSON.
 
@@ -96,5 +106,7 @@ def export(
     hosts.csv    its edges and their weights   pages.csv    the pages, with text
     nodes.csv    its nodes and their ranks     links.csv    the links, with anchors
     """
-    written = hubwalk.open(folder).export(file, what=what, level=level, self_loops=self_loops)
+    written = hubwalk.open(folder).export(
+        file, what=what, level=level, self_loops=self_loops, content_links=content_links
+    )
     say(f"Wrote {written} to {file}.")

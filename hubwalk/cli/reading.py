@@ -1,14 +1,15 @@
-"""Commands that read a snapshot or saved pages."""
+"""Commands that read a snapshot."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
 import hubwalk
+from hubwalk.cli.extracting import metadata_cells, metadata_fields
 from hubwalk.cli.output import (
+    content_links_option,
     format_option,
-    harmless,
     print_facts,
     print_record,
     print_rows,
@@ -16,10 +17,6 @@ from hubwalk.cli.output import (
     say,
 )
 from hubwalk.cli.summary import share_on_topic, size, state_of
-from hubwalk.core.errors import InputError
-
-if TYPE_CHECKING:
-    from hubwalk.sources import Extracted
 
 _ROWS_IN_STATUS = 10
 
@@ -147,56 +144,45 @@ def why(folder: str, url: str, format: str) -> None:
 @click.option("--relevant/--not-relevant", default=None, help="Only pages on, or off, the topic.")
 @click.option("--outcome", metavar="NAME", help="Only this outcome; `hubwalk status` lists them.")
 @click.option("--all", "everything", is_flag=True, help="Also URLs that were never requested.")
+@click.option("--keep-template", is_flag=True, help="Keep the lines that a host's pages repeat.")
+@click.option("--metadata", is_flag=True, help="Add language, author, date, media and more.")
 @format_option
 def pages(
-    folder: str, relevant: bool | None, outcome: str | None, everything: bool, format: str
+    folder: str,
+    relevant: bool | None,
+    outcome: str | None,
+    everything: bool,
+    keep_template: bool,
+    metadata: bool,
+    format: str,
 ) -> None:
     """List the requested pages, with their text and relevance."""
     from hubwalk.store.reader import Page
 
-    found = hubwalk.open(folder).pages(relevant=relevant, outcome=outcome, all=everything)
-    print_rows(Page._fields, found, format)
+    snapshot = hubwalk.open(folder)
+    choice: dict[str, Any] = {
+        "relevant": relevant,
+        "outcome": outcome,
+        "all": everything,
+        "keep_template": keep_template,
+    }
+    if metadata:
+        fields = metadata_fields(is_brief=format == "table")
+        rows = ((*page, *metadata_cells(it, fields)) for page, it in snapshot.metadata(**choice))
+        print_rows((*Page._fields, *fields), rows, format)
+    else:
+        print_rows(Page._fields, snapshot.pages(**choice), format)
 
 
 @click.command()
 @folder_argument
+@content_links_option
 @format_option
-def links(folder: str, format: str) -> None:
-    """List the links of the fetched pages."""
+def links(folder: str, content_links: bool, format: str) -> None:
+    """List the links of the fetched pages, each with its anchor and its region."""
     from hubwalk.store.reader import PageLink
 
-    print_rows(PageLink._fields, hubwalk.open(folder).links(), format)
-
-
-@click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@format_option
-def extract(files: tuple[str, ...], format: str) -> int:
-    """Print the title and main text of saved HTML pages.
-
-    A file that cannot be read is reported, and the others are still printed.
-    """
-    from hubwalk.sources import Extracted
-
-    failures = 0
-
-    def readable() -> Iterator["Extracted"]:
-        nonlocal failures
-        for file in files:
-            try:
-                yield hubwalk.extract(file)
-            except InputError as error:
-                say(f"hubwalk: {error}")
-                failures += 1
-
-    if format == "table":  # the text is the point here, so it is not cut to a cell
-        for number, page in enumerate(readable()):
-            print(
-                "\n" * bool(number) + harmless(f"==> {page.path} <==\n{page.title}\n\n{page.text}")
-            )
-    else:
-        print_rows(Extracted._fields, readable(), format)
-    return 1 if failures else 0
+    print_rows(PageLink._fields, hubwalk.open(folder).links(content_links=content_links), format)
 
 
 @click.command()

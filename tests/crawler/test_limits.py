@@ -119,7 +119,7 @@ def test_a_worker_that_dies_hangs_or_swells_is_replaced(monkeypatch):
 
 @pytest.mark.parametrize("workers", [0, 1])
 def test_a_page_that_hangs_the_parser_costs_only_itself(monkeypatch, workers):
-    monkeypatch.setattr("hubwalk.crawler.desk.CPU_S_PER_MB", 0)
+    monkeypatch.setattr("hubwalk.crawler.workers.CPU_S_PER_MB", 0)
     slow = b"<span>" * 9_000 + b"</x>" * 1_000_000  # each stray end tag searches all that is open
 
     async def read_together():

@@ -23,7 +23,7 @@ def test_without_examples_it_maps_the_start_site_and_records_outward_links(site,
         "www.a.test/photo.JPG": "not_a_page",
         "b.test/": "out_of_scope",
     }
-    assert (start, site.url("b.test/"), "to b.test/", "") in snapshot.links()
+    assert (start, site.url("b.test/"), "to b.test/", "", "content") in snapshot.links()
     assert ("www.a.test", "b.test", 1) in snapshot.graph("host").edges()
     assert {page.relevance for page in snapshot.pages()} == {None}
     assert not any(seen.name.startswith("b.test") for seen in site.log)

@@ -47,7 +47,7 @@ def test_the_demo_runs_twice_without_overwriting(tmp_path):
     ("command", "fields"),
     [
         ("pages", "url outcome status fetched_at title text relevance relevant duplicate_of"),
-        ("links", "source target anchor rel"),
+        ("links", "source target anchor rel region"),
         ("rank", "node score"),
         ("hits", "node hub authority"),
     ],
@@ -80,7 +80,7 @@ def test_status_and_why(birds):
     path = run_json("why", snapshot.folder, url.removeprefix("http://"))["path"]
     assert path[0]["url"] in served.examples("birds")
     assert (path[0]["via"], path[-1]["url"]) == ("example", url)
-    assert (path[-2]["url"], url, path[-1]["anchor"], "") in snapshot.links()
+    assert (path[-2]["url"], url, path[-1]["anchor"]) in [link[:3] for link in snapshot.links()]
     assert path[-1]["anchor"] in run("why", snapshot.folder, url).stdout
 
 

@@ -111,7 +111,7 @@ def test_a_slow_example_is_learned_when_it_comes(site, folder, monkeypatch):
 
 
 def test_a_file_that_is_no_page_is_no_example(site, folder, tmp_path):
-    (tmp_path / "file").write_bytes(b"%PDF-1.4 ...")
+    (tmp_path / "file").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     with pytest.raises(InputError):
         crawl(folder, site.url("a.test/"), examples=tmp_path / "file")
 

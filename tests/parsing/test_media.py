@@ -2,7 +2,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from hubwalk.core.urls import Base
-from hubwalk.parsing.media import Media, read_media
+from hubwalk.parsing.metadata.media import Media, read_media
 
 SITE = "https://birds.test/"
 

@@ -6,8 +6,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from hubwalk.core.urls import Base
-from hubwalk.parsing.dates import declared_date
-from hubwalk.parsing.metadata import document_metadata, read_metadata
+from hubwalk.parsing.metadata.dates import declared_date
+from hubwalk.parsing.metadata.reading import document_metadata, read_metadata
 
 URL = "https://www.birdnotes.test/wrens"
 GERMAN = "Der Zaunkönig ist ein kleiner Vogel, der auch im Winter laut singt und gern badet. " * 3
@@ -64,7 +64,7 @@ def test_quotation_in_another_script_does_not_decide_the_language():
 
 def test_language_model_loads_late_and_leaves_the_library_alone():
     program = (
-        "import sys; from hubwalk.parsing.metadata import document_metadata;"
+        "import sys; from hubwalk.parsing.metadata.reading import document_metadata;"
         "assert 'py3langid' not in sys.modules;"
         "document_metadata('', 'The wren is a small brown bird that sings.', {});"
         "assert sys.modules['py3langid.langid'].IDENTIFIER is None"

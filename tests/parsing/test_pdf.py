@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
 import pytest
-from pdfs import Text, make_pdf
 
 from hubwalk.core.errors import PagePastLimit
 from hubwalk.core.records import IN_MENU, Outcome
-from hubwalk.parsing import pdflines
-from hubwalk.parsing.pdf import parse_pdf, pdf_properties
+from hubwalk.parsing.printed import pdflines
+from hubwalk.parsing.printed.pdf import parse_pdf, pdf_properties
+from pdfs import Text, make_pdf
 from support import data_file
 
 FULL = "Bees fly from flower to flower and gather the"

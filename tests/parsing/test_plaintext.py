@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from hubwalk.parsing.plaintext import parse_text
+from hubwalk.parsing.printed.plaintext import parse_text
 
 PROSE = (
     "Honey bees live in colonies of many thousands. In Europe and North America their keepers "

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from hubwalk.core.records import Outcome
 from hubwalk.parsing.page import parse_page
-from hubwalk.parsing.standins import stand_in
+from hubwalk.parsing.standins.flags import stand_in
 from support import data_file, prose
 
 URL = "https://www.wrens.test/page"

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from hubwalk.core.records import ParsedPage
+from hubwalk.core.records import MAX_TITLE_LENGTH, ParsedPage
 from hubwalk.core.urls import Base
-from hubwalk.parsing.addresses import Cut, written_links
 from hubwalk.parsing.encoding import decode
 from hubwalk.parsing.links import NOWHERE, distinct_links
-from hubwalk.parsing.reflow import (
+from hubwalk.parsing.printed.addresses import Cut, written_links
+from hubwalk.parsing.printed.reflow import (
     LIST_MARK,
-    MAX_TITLE_LENGTH,
     UNSPACED,
     Joiner,
     ends_sentence,

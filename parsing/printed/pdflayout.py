@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from hubwalk.parsing.addresses import Cut
-from hubwalk.parsing.pdflines import Anchor, Line
-from hubwalk.parsing.reflow import LIST_MARK, UNSPACED, Joiner, ends_sentence, goes_on
+from hubwalk.parsing.printed.addresses import Cut
+from hubwalk.parsing.printed.pdflines import Anchor, Line
+from hubwalk.parsing.printed.reflow import LIST_MARK, UNSPACED, Joiner, ends_sentence, goes_on
 
 _NARROWEST_COLUMN = 14
 _INDENT = 0.7

@@ -19,11 +19,15 @@ _PURPOSE = re.compile(
 )
 
 
+def speaks_of_consent(text: str) -> bool:
+    return "ookie" in text or bool(_PURPOSE.search(text))
+
+
 def notice_in(text: str) -> set[str]:
     """The lines of a main text that are a cookie notice, if they make up much of it."""
     if len(text) > _LONGEST_NOTICE or "ookie" not in text:
         return set()
     if not (_DECLARATION.search(text) and _PURPOSE.search(text)):
         return set()
-    lines = {line for line in text.split("\n") if "ookie" in line or _PURPOSE.search(line)}
+    lines = {line for line in text.split("\n") if speaks_of_consent(line)}
     return lines if sum(map(len, lines)) >= _LEAST_SHARE * len(text) else set()

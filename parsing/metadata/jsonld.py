@@ -8,7 +8,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from hubwalk.parsing.declarations import MAX_VALUE_LENGTH, plain
+from hubwalk.parsing.metadata.declarations import MAX_VALUE_LENGTH, plain
 
 JsonObject = dict[str, Any]
 

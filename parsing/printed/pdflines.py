@@ -16,7 +16,7 @@ import pypdfium2.raw as raw
 from hubwalk.core.errors import PagePastLimit
 from hubwalk.core.records import Outcome
 from hubwalk.parsing.links import MAX_LINK_CHARACTERS, MAX_LINKS
-from hubwalk.parsing.reflow import legible
+from hubwalk.parsing.printed.reflow import legible
 
 MAX_PAGES = 2_000
 MAX_CHARACTERS = 5_000_000

@@ -7,16 +7,16 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser
 
 from hubwalk.core.urls import Base
-from hubwalk.parsing.authors import find_author, joined, names_in
-from hubwalk.parsing.byline import Byline
-from hubwalk.parsing.dates import declared_date
-from hubwalk.parsing.declarations import MAX_VALUE_LENGTH, Declarations
 from hubwalk.parsing.excerpts import attribute, excerpt, tidied
-from hubwalk.parsing.headline import split_title
-from hubwalk.parsing.jsonld import JsonObject, Schema, read_json_ld
-from hubwalk.parsing.language import language_of
-from hubwalk.parsing.media import Media, read_media
-from hubwalk.parsing.published import find_published
+from hubwalk.parsing.metadata.authors import find_author, joined, names_in
+from hubwalk.parsing.metadata.byline import Byline
+from hubwalk.parsing.metadata.dates import declared_date
+from hubwalk.parsing.metadata.declarations import MAX_VALUE_LENGTH, Declarations
+from hubwalk.parsing.metadata.headline import split_title
+from hubwalk.parsing.metadata.jsonld import JsonObject, Schema, read_json_ld
+from hubwalk.parsing.metadata.language import language_of
+from hubwalk.parsing.metadata.media import Media, read_media
+from hubwalk.parsing.metadata.published import find_published
 
 MAX_KEYWORDS = 100
 _LONGEST_KEYWORD = 100

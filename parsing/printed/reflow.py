@@ -7,9 +7,14 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
-from hubwalk.parsing.addresses import HAN_AND_KANA, WIDE_PUNCTUATION, Cut, address_in, cut_between
+from hubwalk.parsing.printed.addresses import (
+    HAN_AND_KANA,
+    WIDE_PUNCTUATION,
+    Cut,
+    address_in,
+    cut_between,
+)
 
-MAX_TITLE_LENGTH = 1_000
 SOFT_HYPHEN = "\xad"
 # Scripts that break lines inside a sentence without a space: also Thai and Lao, but not Korean.
 UNSPACED = re.compile(f"[{HAN_AND_KANA}{WIDE_PUNCTUATION}\u0e00-\u0eff]")

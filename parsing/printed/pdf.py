@@ -3,14 +3,15 @@
 import re
 from itertools import chain
 
-from hubwalk.core.records import IN_MENU, ParsedPage
+from hubwalk.core.records import IN_MENU, MAX_TITLE_LENGTH, ParsedPage
 from hubwalk.core.urls import Base
-from hubwalk.parsing.addresses import with_scheme, written_links
-from hubwalk.parsing.links import NOWHERE, FoundLink, distinct_links
-from hubwalk.parsing.pdflayout import paragraphs, whole_lines
-from hubwalk.parsing.pdflines import Line, read_pdf, read_properties
-from hubwalk.parsing.pdfmargins import body_and_margins, body_size
-from hubwalk.parsing.reflow import MAX_TITLE_LENGTH, Joiner
+from hubwalk.parsing.layout import FoundLink
+from hubwalk.parsing.links import NOWHERE, distinct_links
+from hubwalk.parsing.printed.addresses import with_scheme, written_links
+from hubwalk.parsing.printed.pdflayout import paragraphs, whole_lines
+from hubwalk.parsing.printed.pdflines import Line, read_pdf, read_properties
+from hubwalk.parsing.printed.pdfmargins import body_and_margins, body_size
+from hubwalk.parsing.printed.reflow import Joiner
 
 # What programs write as the title when the author gave none.
 _NO_TITLE = re.compile(

@@ -9,9 +9,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hubwalk.core.records import Outcome
 from hubwalk.parsing.excerpts import excerpt, is_hidden, tidied
-from hubwalk.parsing.notfound import explains_errors, may_say_not_found, says_not_found
-from hubwalk.parsing.parked import domain_of, is_lander, is_server_default, says_parked
-from hubwalk.parsing.shells import is_shell
+from hubwalk.parsing.standins.notfound import explains_errors, may_say_not_found, says_not_found
+from hubwalk.parsing.standins.parked import domain_of, is_lander, is_server_default, says_parked
+from hubwalk.parsing.standins.shells import is_shell
 
 # In characters of main text.
 _BARE = 400  # one sign is enough

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from hubwalk.parsing.addresses import address_in
-from hubwalk.parsing.pdflines import Line
+from hubwalk.parsing.printed.addresses import address_in
+from hubwalk.parsing.printed.pdflines import Line
 
 _EDGE_LINES = 4  # the most that a header or a footer has
 _EDGE_GAP = 1.7  # between it and the body, in ems

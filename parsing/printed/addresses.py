@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from enum import Enum
 from urllib.parse import quote
 
-from hubwalk.parsing.links import FoundLink
+from hubwalk.parsing.layout import FoundLink
 
 # Chinese and Japanese letters. These scripts put no space between words, nor around a URL.
 HAN_AND_KANA = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"

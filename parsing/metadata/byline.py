@@ -13,7 +13,7 @@ from hubwalk.parsing.excerpts import (
     nodes_after,
     nodes_inside,
 )
-from hubwalk.parsing.headline import letters
+from hubwalk.parsing.metadata.headline import letters
 
 _HEADINGS = ("h1", "h2", "h3")
 # Without :is(), an element is listed once for each selector that it matches.

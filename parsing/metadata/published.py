@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from hubwalk.parsing.byline import Byline, role_of
-from hubwalk.parsing.dates import date_in, declared_date, iso_date
-from hubwalk.parsing.declarations import Declarations
 from hubwalk.parsing.excerpts import attribute, excerpt
-from hubwalk.parsing.jsonld import Schema
+from hubwalk.parsing.metadata.byline import Byline, role_of
+from hubwalk.parsing.metadata.dates import date_in, declared_date, iso_date
+from hubwalk.parsing.metadata.declarations import Declarations
+from hubwalk.parsing.metadata.jsonld import Schema
 
 _PUBLISHED = (
     "citation_publication_date citation_date citation_online_date prism.publicationdate "

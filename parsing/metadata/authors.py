@@ -6,12 +6,12 @@ from itertools import takewhile
 
 from selectolax.lexbor import LexborNode
 
-from hubwalk.parsing.byline import Byline, role_of
-from hubwalk.parsing.dates import before_date
-from hubwalk.parsing.declarations import Declarations
 from hubwalk.parsing.excerpts import attribute, lines_of, nodes_inside, tidied
-from hubwalk.parsing.headline import letters
-from hubwalk.parsing.jsonld import Schema
+from hubwalk.parsing.metadata.byline import Byline, role_of
+from hubwalk.parsing.metadata.dates import before_date
+from hubwalk.parsing.metadata.declarations import Declarations
+from hubwalk.parsing.metadata.headline import letters
+from hubwalk.parsing.metadata.jsonld import Schema
 
 _META_NAMES = (
     "author dc.creator parsely-author sailthru.author article:author og:article:author og:author "

@@ -1,0 +1,170 @@
+"""The text, records and metadata of saved documents, and of those in a snapshot."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from hubwalk.core.errors import InputError, MayParseSlowly, PagePastLimit, UsageError
+from hubwalk.core.paths import AnyPath, user_path
+from hubwalk.core.urls import typed_url
+from hubwalk.parsing.formats import START_BYTES, Format, format_of_file
+from hubwalk.parsing.templates import template_of
+from hubwalk.parsing.views import Original, View, Wanted, view_of
+from hubwalk.store.documents import files_in, past_a_limit, read_original
+from hubwalk.store.schema import CATALOGUE
+
+# Workers take about as long to start as these many documents take to read.
+_INLINE_DOCUMENTS = 150
+_Job = Original | InputError
+
+
+class Extracted(NamedTuple):
+    path: str
+    title: str
+    text: str
+
+
+def extract(path: AnyPath | bytes, *, markdown: bool = False) -> Extracted:
+    """The title and main text of an HTML page, a PDF or a text: a saved file, or its bytes."""
+    [view] = views_of([_original(path)], Wanted(markdown=markdown))
+    if isinstance(view, InputError):
+        raise view
+    return Extracted(*view[:3])
+
+
+def extract_all(
+    sources: AnyPath | bytes | Iterable[AnyPath | bytes],
+    *,
+    markdown: bool = False,
+    structure: bool = False,
+    metadata: bool = False,
+    url: str | None = None,
+    one_site: bool = False,
+    on_error: Callable[[InputError], None] | None = None,
+) -> Iterator[View]:
+    """One view for each document in these files, folders and snapshots, in order.
+
+    `url` is the address that the files' relative links start from. With `one_site`, what the files
+    repeat is left out, as it is for each host of a snapshot. A document that cannot be read goes
+    to `on_error`, and without that raises.
+    """
+    is_one = isinstance(sources, str | bytes | os.PathLike)
+    named: list[AnyPath | bytes] = [sources] if is_one else list(sources)  # type: ignore[list-item,arg-type]
+    address = typed_url(url) if url else None
+    if one_site and any(map(_is_snapshot, named)):
+        raise UsageError("A snapshot's templates are found by host. Leave out --one-site.")
+
+    def jobs() -> Iterator[_Job]:
+        return chain.from_iterable(_jobs(source, address) for source in named)
+
+    def views() -> Iterator[View]:
+        todo = jobs()
+        if one_site:
+            pages = (it for it in views_of(jobs(), Wanted(lines=True)) if isinstance(it, View))
+            template = template_of((page.title, page.lines or []) for page in pages)
+            todo = (
+                it._replace(template=template) if isinstance(it, Original) else it for it in todo
+            )
+        for view in views_of(todo, Wanted(markdown, structure, metadata)):
+            if isinstance(view, View):
+                yield view
+            elif on_error:
+                on_error(view)
+            else:
+                raise view
+
+    return views()
+
+
+def _is_snapshot(source: AnyPath | bytes) -> bool:
+    return not isinstance(source, bytes) and os.path.isfile(user_path(source) / CATALOGUE)  # noqa: PTH113
+
+
+def _jobs(source: AnyPath | bytes, url: str | None) -> Iterator[_Job]:
+    if not isinstance(source, bytes) and _is_snapshot(source):
+        from hubwalk.stored import StoredDocuments
+
+        yield from StoredDocuments.of(user_path(source)).originals()
+        return
+    files: list[AnyPath | bytes] = [source]
+    if not isinstance(source, bytes) and os.path.isdir(folder := user_path(source)):  # noqa: PTH112
+        files = [it for it in files_in(folder) if _is_document(it)]
+        if not files:
+            yield InputError(f"{source} holds no HTML page, PDF or text. Name another folder.")
+    for file in files:
+        job = _original(file)
+        yield job._replace(url=url) if isinstance(job, Original) else job
+
+
+def _is_document(path: Path) -> bool:
+    """Of a folder's files, all but its scripts, styles, tables and pictures."""
+    try:
+        with path.open("rb") as file:
+            format = format_of_file(file.read(START_BYTES), path.name)
+    except OSError:
+        return True  # to be reported
+    suffixes = "".join(path.suffixes[-2:]).lower()
+    is_named = any(it in suffixes for it in (".htm", ".xhtm", ".pdf", ".txt", ".md", ".rst"))
+    return is_named or (
+        format in (Format.HTML, Format.PDF)
+        and suffixes[-4:] not in (".svg", ".xml", ".css")
+        and not suffixes.endswith((".js", ".json"))
+    )
+
+
+def _original(source: AnyPath | bytes) -> _Job:
+    if isinstance(source, bytes):
+        format = format_of_file(source[:START_BYTES], "")
+        return (
+            Original("", format, source)
+            if format
+            else InputError("The bytes are neither HTML, PDF nor text.")
+        )
+    try:
+        return read_original(user_path(source))._replace(name=os.fspath(source))
+    except InputError as error:
+        return error
+
+
+def views_of(jobs: Iterable[_Job], wanted: Wanted) -> Iterator[View | InputError]:
+    """The first few in this process, as long as they look harmless, and the rest in workers."""
+    jobs = iter(jobs)
+    for count, job in enumerate(jobs):
+        try:
+            if count == _INLINE_DOCUMENTS:
+                raise MayParseSlowly
+            view = _view(job, wanted, wary=True)
+        except MayParseSlowly:
+            yield from _in_workers(chain([job], jobs), wanted)
+        else:
+            yield view
+
+
+def _in_workers(jobs: Iterable[_Job], wanted: Wanted) -> Iterator[View | InputError]:
+    from hubwalk.crawler.workers import WorkerLost
+    from hubwalk.parallel import in_workers
+
+    # The further views take time of their own, which they are given as if by size.
+    factor = 1 + sum(dataclasses.astuple(wanted))
+
+    def size_of(job: _Job) -> int:
+        return factor * len(job.body) if isinstance(job, Original) else 0
+
+    for job, view in in_workers(partial(_views, wanted=wanted), jobs, size_of):
+        is_lost = isinstance(view, WorkerLost)
+        yield past_a_limit(getattr(job, "name", ""), view) if is_lost else view  # type: ignore[misc,arg-type]
+
+
+def _views(jobs: list[_Job], wanted: Wanted) -> list[View | InputError]:
+    return [_view(job, wanted) for job in jobs]
+
+
+def _view(job: _Job, wanted: Wanted, *, wary: bool = False) -> View | InputError:
+    try:
+        return view_of(job, wanted, wary=wary) if isinstance(job, Original) else job
+    except PagePastLimit as error:
+        return past_a_limit(getattr(job, "name", ""), error)

@@ -1,0 +1,70 @@
+"""A snapshot's pages as documents again, read from its WARC."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from hubwalk.core.errors import InputError, SnapshotError
+from hubwalk.core.records import FLAGS, Outcome
+from hubwalk.crawler.compression import Undecodable, decoded_body
+from hubwalk.crawler.responses import media_type
+from hubwalk.parsing.formats import START_BYTES, format_of_response
+from hubwalk.parsing.templates import NO_TEMPLATE
+from hubwalk.parsing.views import Original
+from hubwalk.store.reader import Reader
+from hubwalk.store.templates import Templates
+from hubwalk.store.warc import load_exchange
+
+# A page that asks not to be indexed has no text.
+_WITH_TEXT = tuple(map(str, (Outcome.OK, *FLAGS)))
+
+
+class Archived(NamedTuple):
+    capture_id: int
+    url: str
+    host_id: int
+    digest: str
+    warc_id: int
+    offset: int
+
+
+class StoredDocuments:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._max_bytes = max(run.settings.max_page_bytes for run in reader.runs())
+
+    @classmethod
+    def of(cls, folder: Path) -> Self:
+        return cls(Reader(folder))
+
+    def slices(self) -> Iterator[list[Archived]]:
+        """In the order of fetching."""
+        for rows in self._reader.in_slices(
+            "SELECT c.id, url, host_id, digest, warc_id, warc_offset FROM latest_pages AS c "
+            "JOIN urls ON urls.id = url_id "
+            f"WHERE c.id > ? AND outcome IN {_WITH_TEXT} ORDER BY c.id"
+        ):
+            yield [Archived(*row) for row in rows]
+
+    def originals(self) -> Iterator[Original | InputError]:
+        """Each with its host's template."""
+        templates = Templates(self._reader.rows)
+        for pages in self.slices():
+            for page in pages:
+                it = self.original(page)
+                yield (
+                    it._replace(template=templates.of_host(page.host_id))
+                    if isinstance(it, Original)
+                    else it
+                )
+
+    def original(self, page: Archived) -> Original | InputError:
+        try:
+            exchange = load_exchange(self._reader.folder, page.warc_id, page.offset)
+            body = decoded_body(exchange, self._max_bytes).data
+        except (SnapshotError, Undecodable) as error:
+            return InputError(f"{page.url}: {error}")
+        name, content_type = media_type(exchange)
+        if (format := format_of_response(body[:START_BYTES], name, content_type)) is None:
+            return InputError(f"{page.url} is neither HTML, PDF nor text.")
+        return Original(page.url, format, body, page.url, content_type, NO_TEMPLATE)

@@ -1,0 +1,126 @@
+"""Which of a page's blocks are its main text, and that text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hubwalk.parsing.layout import LINE_BREAK, TAGS, Ints, Layout, collapsed
+from hubwalk.parsing.maintext.cues import Cues, Floats, cues_of
+from hubwalk.parsing.maintext.network import Model, inputs_of, scores
+from hubwalk.parsing.maintext.outline import running
+from hubwalk.parsing.maintext.paths import CODE, stored_paths, tag_table
+from hubwalk.parsing.maintext.regions import Flags
+
+_H1, _ROW = TAGS.index("h1"), TAGS.index("tr")
+_IS_CELL = tag_table("td th")
+# By `Cues.hidden`. A hidden panel can be the page's text: a tab, or all of it until a script runs.
+_ODDS_IF_HIDDEN = np.array([1, 0.1, 1e-5], np.float32)
+_BENEFIT_OF_DOUBT = 3  # characters; on a page of a few words, any of them may be the text
+_LONGEST_CELL = 300  # a row with more lays the page out, and holds no data
+_HEADLINE_REACH = 12  # blocks between a headline and its text
+
+
+class Choice(NamedTuple):
+    cues: Cues
+    chances: Floats  # of each block: that it is main text
+    region_odds: Floats
+    is_kept: Flags
+    joins_row: Flags  # a cell that follows another in a row of data
+
+
+def choose(layout: Layout, title: str, model: Model) -> Choice:
+    cues = cues_of(layout, title)
+    odds = scores(inputs_of(layout, cues, model.rows), model.weights)
+    chances = 0.5 + 0.5 * np.tanh(0.5 * odds[:, 0])
+    chances += _BENEFIT_OF_DOUBT / (cues.sizes.sum() + 10)
+    shown = _ODDS_IF_HIDDEN[cues.hidden]
+    chances *= shown / (1 + (shown - 1) * np.minimum(chances, 0.999))
+    joins_row = _even_out_rows(layout, cues, chances)
+    return Choice(cues, chances, odds[:, 1:], likeliest(chances, cues.sizes), joins_row)
+
+
+def likeliest(chances: Floats, sizes: Floats) -> Flags:
+    """The blocks that give the highest expected F1: those above half of it (Lipton et al., 2014).
+
+    So a page with any text keeps some.
+    """
+    chances = chances * (sizes > 0)
+    order = chances.argsort()[::-1]
+    found = (chances * sizes)[order].cumsum()
+    half_f1 = (found / (sizes[order].cumsum() + found[-1] + 1e-6)).max()
+    is_kept: Flags = (chances >= half_f1) & (sizes > 0)
+    return is_kept
+
+
+def _even_out_rows(layout: Layout, cues: Cues, chances: Floats) -> Flags:
+    """A row of data is kept or dropped whole."""
+    joins_row = np.zeros(len(chances), np.bool_)
+    if len(rows := (layout.tags == _ROW).nonzero()[0]):
+        is_cell = joins_row.copy()
+        is_cell[layout.firsts[_IS_CELL[layout.tags] & (layout.ends - layout.firsts == 1)]] = True
+        others = running((~is_cell | (cues.sizes > _LONGEST_CELL)).astype(np.int64))
+        masses, sizes = running(chances * (cues.sizes + 1.0)), running(cues.sizes + 1.0)
+        done = 0
+        for first, end in zip(
+            layout.firsts[rows].tolist(), layout.ends[rows].tolist(), strict=True
+        ):
+            if first >= done and others[first] == others[end]:
+                chances[first:end] = (masses[end] - masses[first]) / (sizes[end] - sizes[first])
+                cells = first + cues.sizes[first:end].nonzero()[0]
+                joins_row[cells[1:]], done = True, end
+    return joins_row
+
+
+def headline_of(layout: Layout, choice: Choice) -> range:
+    """The blocks of the <h1> that the main text follows, or begins with."""
+    boxes, start = (layout.tags == _H1).nonzero()[0], int(choice.is_kept.argmax())
+    near = [box for box in boxes.tolist() if 0 <= start - layout.firsts[box] <= _HEADLINE_REACH]
+    return range(layout.firsts[near[-1]], layout.ends[near[-1]]) if near else range(0)
+
+
+def kept_texts(layout: Layout, choice: Choice) -> list[str]:
+    blocks = choice.is_kept.nonzero()[0]
+    return block_texts(layout, blocks, CODE.around(choice.cues.paths[blocks]).tolist())
+
+
+def main_text(choice: Choice, texts: list[str]) -> str:
+    return joined(texts, choice.joins_row[choice.is_kept])
+
+
+def joined(texts: list[str], joins_row: Flags) -> str:
+    """A block a line, and the cells of a row on one, with tabs between."""
+    if not joins_row.any():
+        return "\n".join(texts)
+    pairs = zip(joins_row.tolist(), texts, strict=True)
+    return "".join([("\t" if joins else "\n") + text for joins, text in pairs])[1:]
+
+
+def line_paths(choice: Choice, texts: list[str], text: str) -> bytes:
+    """One for each line of the main text."""
+    joins = choice.joins_row[choice.is_kept]
+    joins[:1] = False
+    paths = stored_paths(
+        choice.cues.paths[choice.is_kept], joins | np.append(joins[1:], False)[: len(joins)]
+    )
+    if text.count("\n") + 1 != len(texts) or joins.any():
+        paths = paths.repeat(np.array([it.count("\n") + 1 for it in texts], np.int64) - joins)
+    return paths.tobytes()
+
+
+def block_texts(layout: Layout, blocks: Ints, is_code: list[int] | None = None) -> list[str]:
+    text = layout.text
+    starts, ends = layout.starts[blocks].tolist(), layout.starts[blocks + 1].tolist()
+    texts = [text[start : end - 1] for start, end in zip(starts, ends, strict=True)]
+    if is_code is None or not any(is_code):
+        return list(map(tidy, texts))
+    return [as_code(it) if code else tidy(it) for it, code in zip(texts, is_code, strict=True)]
+
+
+def as_code(text: str) -> str:
+    return text.replace(LINE_BREAK, "\n").replace("\xa0", " ").lstrip("\n").rstrip()
+
+
+def tidy(text: str) -> str:
+    if LINE_BREAK in text:
+        return "\n".join(filter(None, map(collapsed, text.split(LINE_BREAK))))
+    return collapsed(text)

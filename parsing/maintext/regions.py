@@ -1,0 +1,111 @@
+"""The region that each block lies in: by the page's own markup, and else by the network."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hubwalk.core.records import Region
+from hubwalk.parsing.layout import TAGS, Ints, Layout
+from hubwalk.parsing.maintext.cues import Cues, Floats
+from hubwalk.parsing.maintext.outline import running
+from hubwalk.parsing.maintext.paths import CONTAINERS
+from hubwalk.parsing.maintext.tokens import tokenise
+
+Flags = NDArray[np.bool_]
+
+
+class Mark(IntEnum):
+    """What a box calls itself. Of several, the last here counts."""
+
+    NONE = 0
+    HEADER = 1
+    NAVIGATION = 2
+    SIDEBAR = 3
+    COMMENTS = 4
+    FOOTER = 5
+
+
+# Only a word's first eight letters are compared.
+MARK_WORDS = {
+    Mark.HEADER: "header masthead topbar siteheader kopf cabecera",
+    Mark.NAVIGATION: "nav navi navbar navigation navlist navlinks navmenu mainnav topnav subnav "
+    "menu menue menubar mainmenu topmenu submenu megamenu breadcrumb crumbs pagination pager",
+    Mark.SIDEBAR: "sidebar aside complementary sidenav sidemenu leftbar rightbar rail related "
+    "blogroll seitenleiste",
+    Mark.COMMENTS: "comment comments commentlist commentaire respond disqus kommentar comentario",
+    Mark.FOOTER: "footer foot contentinfo colophon sitefooter pagefooter copyright",
+}
+MARK_TAGS = {
+    "header": Mark.HEADER,
+    "nav": Mark.NAVIGATION,
+    "aside": Mark.SIDEBAR,
+    "footer": Mark.FOOTER,
+}
+REGION_OF_MARK = np.array(
+    [Region.CONTENT, Region.NAVIGATION, *(Region[it.name] for it in [*Mark][2:])]
+)
+_OF_TAG = np.array([MARK_TAGS.get(tag, Mark.NONE) for tag in TAGS])
+# A body's or an article's classes tell what it has or is about, not what it is.
+_MEANS_ITS_NAME = np.array([tag not in ("html", "body", "main", "article") for tag in TAGS])
+_MAIN = TAGS.index("main")
+_WORDS = {key: mark for mark, words in MARK_WORDS.items() for key in tokenise(words).keys.tolist()}
+_KEYS = np.array(sorted(_WORDS), np.uint64)
+_OF_KEY = np.array([_WORDS[key] for key in sorted(_WORDS)])
+_PROSE_FROM = 40  # a block's size
+
+
+class Placed(NamedTuple):
+    marks: Ints  # of the outermost marked box around each block
+    is_inside: Flags  # unmarked, and amid the main text
+
+
+def placed(layout: Layout, cues: Cues, is_kept: Flags) -> Placed:
+    marks = _marks(layout, cues, is_kept)
+    is_free = marks == Mark.NONE
+    is_inside = np.zeros(len(marks), np.bool_)
+    is_text = is_kept & is_free
+    prose = (is_text & (cues.sizes >= _PROSE_FROM)).nonzero()[0]
+    if len(prose := prose if len(prose) else is_text.nonzero()[0]):
+        first, last, outline = prose[0], prose[-1], cues.outline
+        # Lists and paragraphs that go on in the text's own container, such as further reading.
+        end = outline.ends[((outline.firsts <= first) & (outline.ends > last)).argmax()]
+        depths = CONTAINERS.around(cues.paths)
+        is_inside[first:end] = depths[first:end] <= depths[prose].min()
+        is_inside[first:last] = True
+    for box in (layout.tags == _MAIN).nonzero()[0][-1:]:
+        is_inside[layout.firsts[box] : layout.ends[box]] = True
+    return Placed(marks, is_inside & is_free)
+
+
+def regions_of(place: Placed, is_kept: Flags, region_odds: Floats) -> Ints:
+    regions = np.where(place.marks, REGION_OF_MARK[place.marks], region_odds.argmax(1))
+    regions[is_kept | place.is_inside] = Region.CONTENT
+    return regions
+
+
+def _marks(layout: Layout, cues: Cues, is_kept: Flags) -> Ints:
+    places = _KEYS.searchsorted(cues.name_keys)
+    words = (_KEYS.take(places, mode="clip") == cues.name_keys).nonzero()[0]
+    of_name = np.zeros(len(cues.name_bounds), np.int64)
+    np.maximum.at(
+        of_name, cues.name_bounds.searchsorted(words, "right") - 1, _OF_KEY[places[words]]
+    )
+    of_box = np.maximum(
+        of_name[cues.box_names] * _MEANS_ITS_NAME[layout.tags], _OF_TAG[layout.tags]
+    )
+
+    boxes = of_box.nonzero()[0]
+    firsts, ends, marks = layout.firsts[boxes], layout.ends[boxes], of_box[boxes]
+    before = running(cues.sizes * is_kept)
+    # <div class="has-sidebar"> wraps the article, and a header after its start is a section's.
+    is_true = before[ends] - before[firsts] <= before[-1] / 2
+    is_true &= (marks != Mark.HEADER) | (before[firsts] < _PROSE_FROM)
+    firsts, ends, marks = firsts[is_true], ends[is_true], marks[is_true]
+    is_outermost = np.ones(len(firsts), np.bool_)
+    is_outermost[:-1] = firsts[:-1] < np.minimum.accumulate(firsts[:0:-1])[::-1]
+    steps = np.zeros(len(is_kept) + 1, np.int64)
+    steps[firsts[is_outermost]] = marks[is_outermost]
+    steps[ends[is_outermost]] -= marks[is_outermost]
+    return steps[:-1].cumsum()

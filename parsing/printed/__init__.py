@@ -1,0 +1,1 @@
+"""Documents that come as lines, without a tree: PDF and plain text."""
