@@ -38,7 +38,7 @@ PARTS = {
     "trust": [(link_model, "_SIGNAL_FIRMNESS", 1e9)],
     "titles": [(signals, "_TITLE_FIT", 0)],
     "in-links": [(signals, "_IN_LINKS", 0), (signals, "_OFF_TOPIC_IN_LINKS", 0)],
-    "regions": [(signals, "_REMOTENESS", 0)],
+    "regions": [(signals, "_REMOTENESS", 0), (signals, "_REMOTE_LEAD_LOSS", 0)],
     "context-graph": [(link_model, "_DETOUR_ODDS", 0), (context, "_SURE_FROM", 2)],
     "slow-start": [(steering, "_PAGES_PER_SLOT", 1e-9)],
 }

@@ -24,6 +24,7 @@ _REMOTENESS = -1.5  # a page vouches for the links in its text, and hardly for t
 SIGNALS = 9
 _WORDS_AT_ONCE = 512  # their vectors stay in the processor's cache
 _RELEVANT_LEAD = 0.45  # the links of a relevant page may be first steps too
+_REMOTE_LEAD_LOSS = 0.6  # less than for a find, as the way to a topic often leads through a menu
 
 # A link's evidence: its page's facts, then these.
 _FITS = slice(FACTS, FACTS + PARTS)
@@ -99,7 +100,9 @@ class Signals:
 
 def leads(sums: Floats) -> Floats:
     """For each row of evidence, how much its links' pages look like a way to the topic."""
-    return (sums[:, LEAD] + _RELEVANT_LEAD * sums[:, RELEVANCE]) / sums[:, _COUNT]
+    counts = sums[:, _COUNT]
+    nearness = 1 - _REMOTE_LEAD_LOSS * sums[:, REMOTENESS] / counts
+    return (sums[:, LEAD] + _RELEVANT_LEAD * sums[:, RELEVANCE]) / counts * nearness
 
 
 def _distinct(numbers: np.ndarray) -> np.ndarray:

@@ -56,7 +56,7 @@ def _tag_ids(tags: str) -> list[int]:
 _ROLES = {_text.tag_id: _TEXT, _comment.tag_id: _INVISIBLE}
 _ROLES |= {tag_id: role for role, tags in _ROLE_TAGS.items() for tag_id in _tag_ids(tags)}
 _STYLED_ROLES = _ROLES | dict.fromkeys(_tag_ids("b code em i kbd samp strong tt"), _STYLED)
-[_ANCHOR_ID] = _tag_ids("a")
+_ANCHOR_ID, _DIV_ID, _NAV_ID = _tag_ids("a div nav")
 _TAG_OF_ID = np.zeros(max(_ROLES) + 1, np.int64)
 _TAG_OF_ID[_tag_ids(" ".join(TAGS))] = range(len(TAGS))
 
@@ -206,7 +206,12 @@ def lay_out(
         if not is_opening:
             if block_count > opened_at:
                 nodes.append(node)
-                boxes += node.tag_id, opened_at, block_count
+                tag_id = node.tag_id
+                if tag_id == _NAV_ID and node.next is None:
+                    start = blocks[5 * opened_at - 5] if opened_at else 0
+                    if offset - start > start:  # it was left open, and holds most of the page
+                        tag_id = _DIV_ID
+                boxes += tag_id, opened_at, block_count
             if not open_nodes:
                 break
             node = node.next

@@ -35,7 +35,10 @@ Floats = NDArray[np.float32]
 ) = range(KINDS, _COUNTS := KINDS + 13)  # fmt: skip
 _SIZE_OF_KIND = np.ones(KINDS, np.float32)
 _SIZE_OF_KIND[[SPACE, WIDE]] = 0, 2.5
-_LOGARITHMS = np.array([SIZE, _LINKS, _IMAGES, _FIELDS, _PROSE, _BLOCKS, STOP, COMMA])
+# Each up to a limit, so that a book looks like a long article, which the network knows.
+_LARGEST = {SIZE: 20_000, _PROSE: 15_000, _LINKS: 300, _IMAGES: 100, _FIELDS: 100, _BLOCKS: 300}
+_LARGEST |= {STOP: 300, COMMA: 300}
+_LOGARITHMS, _LIMITS = np.array([*_LARGEST]), np.array([[*_LARGEST.values()]], np.float32).T
 # Each as: what, of what, and a factor that brings it near 1.
 _RATIOS = [
     (CAPITAL, SIZE, 4), (DIGIT, SIZE, 4), (SYMBOL, SIZE, 6), (STOP, SIZE, 20), (COMMA, SIZE, 30),
@@ -143,12 +146,12 @@ def _numbers(counts: Floats, outline: Outline) -> Floats:
     shared = rows[_SHARES]
     whole = shared[:, -1:] + 1
     columns = [
-        np.log1p(rows[_LOGARITHMS]) * np.float32(0.35),
+        np.log1p(np.minimum(rows[_LOGARITHMS], _LIMITS)) * np.float32(0.35),
         np.minimum(rows[_PARTS] * _FACTORS[:, None].astype(np.float32) / (rows[_WHOLES] + 1), 4),
         2 * np.sqrt(shared / whole),
         2 * shared / (shared.take(outline.parents + count, 1) + 1),
         2 * np.concatenate([before[:-1, _SHARES], firsts[:, _SHARES]]).T / whole,
-        np.broadcast_to(np.log(whole) * np.float32(0.2), shared.shape),
-        np.log1p(outline.depths, dtype=np.float32)[None],
+        (np.log(np.minimum(whole, _LARGEST[SIZE])) * 0.2).repeat(shared.shape[1], 1),
+        np.log1p(np.minimum(outline.depths, 20), dtype=np.float32)[None],
     ]
     return np.concatenate(columns, dtype=np.float32).T

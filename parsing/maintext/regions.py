@@ -80,7 +80,10 @@ def placed(layout: Layout, cues: Cues, is_kept: Flags) -> Placed:
 
 
 def regions_of(place: Placed, is_kept: Flags, region_odds: Floats) -> Ints:
-    regions = np.where(place.marks, REGION_OF_MARK[place.marks], region_odds.argmax(1))
+    guesses, start = region_odds.argmax(1), is_kept.argmax()
+    # What stands before the text is a menu or a sidebar.
+    guesses[:start] = region_odds[:start, Region.SIDEBAR : Region.FOOTER].argmax(1) + Region.SIDEBAR
+    regions = np.where(place.marks, REGION_OF_MARK[place.marks], guesses)
     regions[is_kept | place.is_inside] = Region.CONTENT
     return regions
 

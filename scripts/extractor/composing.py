@@ -133,9 +133,13 @@ class Composer:
         return self._box("footer", line + self._often(0.4, self._links(1, 6)))
 
     def _comments(self) -> str:
-        posts = self._some(
-            1, 4, lambda: f"<div class=comment>{self._link()}<p>{self._words(4, 25)}.</div>"
-        )
+        def comment() -> str:
+            text = self._some(1, 2, self._paragraph)
+            return f"<{tag} class=comment>{self._link()}<div class={body}>{text}</div></{tag}>"
+
+        tag, body = self._chance.choice([("li", "comment-content"), ("div", "text"), ("div", "''")])
+        posts = self._some(1, self._chance.choice([3, 3, 20]), comment)
+        posts = f"<ol class=comment-list>{posts}</ol>" if tag == "li" else posts
         return f"<div id=comments {PART}=comments><h3>{self._words(1, 2)}</h3>{posts}</div>"
 
     def _article(self) -> str:
@@ -145,7 +149,7 @@ class Composer:
         parts = [self._paragraph, self._heading, self._list, self._table, self._code, self._quote]
         parts += [self._aside]
         weights = self._chance.choice([[1, 0, 0, 0, 0, 0, 0], [8, 3, 2, 1, 1, 1, 1]])
-        count = self._chance.choice([0, 1, 2, 3, 5, 8, 14])
+        count = self._chance.choice([0, 1, 2, 3, 5, 8, 14] * 4 + [60, 400])
         return self._paragraph() + "".join(
             it() for it in self._chance.choices(parts, weights, k=count)
         )

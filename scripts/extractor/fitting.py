@@ -43,8 +43,8 @@ class Recipe:
     unmarked_share: float = 0.25
     set_weights: tuple[float, ...] = (1, 2, 0.5)
     # What a miss costs beside a false find. An article is better cut short, and other pages not.
-    misses: tuple[float, float] = (1.2, 0.5)
-    blend: tuple[float, ...] = (0.3, 0.5, 0.2)
+    misses: tuple[float, float] = (1.2, 0.35)
+    blend: tuple[float, ...] = (0.4, 0.45, 0.15)
     seed: int = 0
 
 

@@ -10,8 +10,8 @@ from hubwalk.parsing.maintext.outline import outline_of, sums_around
 from hubwalk.parsing.maintext.tokens import tokenise
 from hubwalk.parsing.page import parse_page
 from hubwalk.parsing.templates import lines_of
-from layouts import ARTICLE, BITTERN, EGRET, HERON, LINK_PAGE, MENU, SAMPLES, TABLE_LAYOUT, framed
-from support import data_file
+from layouts import ARTICLE, EGRET, HERON, LINK_PAGE, MENU, SAMPLES, TABLE_LAYOUT, framed
+from support import data_file, prose
 
 URL, UTF8 = "http://a.test/", "text/html; charset=utf-8"
 
@@ -125,9 +125,7 @@ def test_words_are_split_at_capitals_and_chinese_characters():
 
 
 def test_a_very_long_page_is_kept_whole():
-    body = "".join(
-        f"<p>{(HERON, EGRET, BITTERN)[n % 3]} {'x' * (n % 50)}</p>" for n in range(20_000)
-    )
+    body = "".join(f"<p>{prose(n, 5 + n % 60)}, {prose(-n, 9)}.</p>" for n in range(20_000))
     assert parsed(framed(f"<article>{body}</article>")).text.count("\n") + 1 == 20_000
 
 

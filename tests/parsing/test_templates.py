@@ -46,8 +46,9 @@ def test_copies_and_versions_of_one_text_keep_it():
 
 def test_headings_labels_code_and_tables_stay():
     shared = (
-        "<h2>Method</h2><p>Serves four.</p><p>{}.</p><pre>import birds, a library for counting birds"
-        " in the field and at home</pre><table><tr><th>Name of the bird<th>Count of its nests</table>"
+        "<h2>Method</h2><p>Serves four.</p><p>{}.</p><pre>import birds, a library for counting"
+        " birds in the field and at home</pre>"
+        "<table><tr><th>Name of the bird<th>Count of its nests</table>"
     )
     bodies = [f"<p>{prose(n)}.{shared.format(prose(n + 9))}<p>{prose(-n - 1)}." for n in range(4)]
     for words in "Method", "Serves four", "import birds", "Name of the bird":
