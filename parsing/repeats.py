@@ -17,17 +17,21 @@ from hubwalk.parsing.maintext.regions import Mark
 Span = tuple[int, int]  # a first block, and the block after the last
 
 _RECORD_TAGS = frozenset("article blockquote dd details div dl li p section table td tr".split())
-_RECORD_NAME = re.compile(r"post|entry|item|card|result|product|comment|teaser|story|message")
-_NO_KIND = re.compile(r"[\d_-]+|\b(?:odd|even|first|last|alt|active)\b")
+_RECORD_NAME = re.compile(
+    r"\b(?:post|h?entry|item|card|result|product|comment|teaser|story|message)(?!\S)"
+)
+_NO_KIND = re.compile(r"[_-]*\d+|\b(?:odd|even|first|last|alt|active)\b")
 _LEAST_SHARE = 0.4  # of the page's likely content
 # A list of products or results is its page's content, even if the network prefers the prose.
 _LEAST_CHANCE, _LEAST_CHANCE_MARKED = 0.15, 0.01
+_LONGEST_INTRO = 80  # characters, beside records that show no other sign of being ones
 _LEAST_LIKENESS = 0.6
 
 
 class _Member(NamedTuple):
     span: Span
     classes: frozenset[str]
+    is_item: bool  # by its tag or its name
 
 
 def record_spans(page: Dissection) -> list[Span]:
@@ -46,6 +50,8 @@ class _Finder:
         self._is_heading = HEADINGS.around(cues.paths) > 0
         self._headings = running(self._is_heading.astype(np.int64)).tolist()
         self._is_linked = cues.linked > 0.5 * cues.sizes
+        self._own_links = running(self._is_linked.astype(np.int64)).tolist()
+        self._kept: list[float] = running(cues.sizes * page.choice.is_kept).tolist()
         self._paths, self._kin = cues.paths.tolist(), cues.kin.tolist()
 
     def best(self) -> list[Span]:
@@ -58,9 +64,10 @@ class _Finder:
             for member in members:
                 for name in member.classes or [""]:
                     by_class[name].append(member)
-            for alike in dict.fromkeys(tuple(it.span for it in some) for some in by_class.values()):
-                if self._may_beat(list(alike), best[0]):
-                    best = max(best, self._scored(list(alike)), key=lambda it: it[0])
+            for alike in dict.fromkeys(map(tuple, by_class.values())):
+                spans = [member.span for member in alike]
+                if self._may_beat(spans, best[0]) and self._are_items(alike):
+                    best = max(best, self._scored(spans), key=lambda it: it[0])
         for spans in *self._within_links(), *self._under_linked_headings():
             best = max(best, self._scored(spans), key=lambda it: it[0])
         return best[1]
@@ -76,17 +83,28 @@ class _Finder:
             around.append((first, path := around[-1][1] + numbers[tag]))
             if TAGS[tag] in _RECORD_TAGS:
                 names = _NO_KIND.sub("", (node.attributes.get("class") or "")[:200].lower())
-                if self._is_whole(TAGS[tag], names, first, end):
-                    found[path].append(_Member((first, end), frozenset(names.split()[:8])))
+                is_named = TAGS[tag] == "article" or bool(_RECORD_NAME.search(names))
+                is_entry = TAGS[tag] in ("li", "tr")
+                if self._is_whole(first, end, is_named=is_named, is_entry=is_entry):
+                    classes = frozenset(names.split()[:8])
+                    found[path].append(_Member((first, end), classes, is_named or is_entry))
         return {path: members[::-1] for path, members in found.items() if len(members) > 1}
 
-    def _is_whole(self, tag: str, names: str, first: int, end: int) -> bool:
+    def _is_whole(self, first: int, end: int, *, is_named: bool, is_entry: bool) -> bool:
         """A paragraph is no record, unless it is a link with its description, or a post by name."""
         if (texts := self._texts[end] - self._texts[first]) != 1:
             return texts > 1
-        if tag in ("li", "tr") and self._links[end] > self._links[first]:
-            return True
-        return tag == "article" or bool(_RECORD_NAME.search(names))
+        return is_named or (is_entry and self._links[end] > self._links[first])
+
+    def _are_items(self, members: tuple[_Member, ...]) -> bool:
+        """The sections of an article repeat a path too, but they hold no link of their own.
+
+        They also leave some of the article outside them.
+        """
+        own = self._own_links
+        items = sum(it.is_item or own[it.span[1]] > own[it.span[0]] for it in members)
+        inside = sum(self._kept[it.span[1]] - self._kept[it.span[0]] for it in members)
+        return items > 0.7 * len(members) or self._kept[-1] - inside < _LONGEST_INTRO
 
     def _covered(self, spans: list[Span]) -> float:
         """Wrappers repeat a path too, but one of them holds nearly all."""

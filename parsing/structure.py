@@ -27,28 +27,34 @@ class Record(NamedTuple):
     link: str | None
 
 
-def structure_of(page: Dissection) -> tuple[list[Record], dict[str, str]]:
+class Structure(NamedTuple):
+    records: list[Record]
+    intro: str  # the main text outside the records
+    boilerplate: dict[str, str]  # by region
+
+
+def structure_of(page: Dissection) -> Structure:
     """A page that repeats nothing is one record."""
     layout, choice = page.layout, page.choice
     is_code = CODE.around(choice.cues.paths).tolist()
     texts = block_texts(layout, np.arange(layout.block_count), is_code)
-    is_content = choice.is_kept.copy()
+    is_content, intro = choice.is_kept.copy(), ""
     if spans := record_spans(page):
         records = _Records(page, texts, spans).all()
         is_content &= page.place.marks == Mark.NONE
+        is_outside = is_content.copy()
         for first, end in spans:
-            is_content[first:end] = True
+            is_content[first:end], is_outside[first:end] = True, False
+        intro = joined([texts[it] for it in is_outside.nonzero()[0]], choice.joins_row[is_outside])
     else:
         headline = headline_of(layout, choice)
         is_content[headline] = True
         title = collapsed(" ".join(texts[block] for block in headline)) or page.title
         records = [Record(title, page.text, page.url)] if page.text else []
-    return records, _boilerplate(page, texts, is_content, spans)
+    return Structure(records, intro, _boilerplate(page, texts, is_content))
 
 
-def _boilerplate(
-    page: Dissection, texts: list[str], is_content: np.ndarray, spans: list[Span]
-) -> dict[str, str]:
+def _boilerplate(page: Dissection, texts: list[str], is_content: np.ndarray) -> dict[str, str]:
     layout, marks = page.layout, page.place.marks
     for box in np.isin(layout.tags, _MENU_TAGS).nonzero()[0].tolist():
         first = layout.firsts[box]

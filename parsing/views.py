@@ -40,6 +40,7 @@ class View(NamedTuple):
     title: str
     text: str
     records: "list[Record] | None" = None
+    intro: str | None = None  # the main text outside the records
     boilerplate: dict[str, str] | None = None  # by region
     metadata: "Metadata | None" = None
     flag: str | None = None  # with the metadata: what stands in for the page, if anything does
@@ -68,7 +69,7 @@ def view_of(original: Original, wanted: Wanted, *, wary: bool = False) -> View:
     if wanted.structure:
         from hubwalk.parsing.structure import structure_of
 
-        parts["records"], parts["boilerplate"] = structure_of(page)
+        parts |= structure_of(page)._asdict()
     if wanted.markdown:
         from hubwalk.parsing.markdown import markdown_of
 
@@ -105,7 +106,7 @@ def _view_of_text(original: Original, wanted: Wanted, wary: bool) -> View:
     if wanted.structure:
         from hubwalk.parsing.structure import Record
 
-        view = view._replace(records=[Record(page.title, page.text, url)], boilerplate={})
+        view = view._replace(records=[Record(page.title, page.text, url)], intro="", boilerplate={})
     if wanted.markdown:
         from hubwalk.parsing.markdown import escaped
 

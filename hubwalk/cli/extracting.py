@@ -61,7 +61,7 @@ def extract(sources: tuple[str, ...], format: str, **options: Any) -> int:
         fields = (
             ("path", "region", "title", "text", "link")
             if is_flat
-            else (*fields, "records", "boilerplate")
+            else (*fields, "records", "intro", "boilerplate")
         )
     rows = (
         (*row, *metadata_cells(view.metadata, extra), *[view.flag] * bool(extra))
@@ -77,10 +77,11 @@ def _rows(view: "View", format: str) -> Iterator[Iterable[Any]]:
     if view.records is None or view.boilerplate is None:
         yield view[:3]
     elif format == "csv":
+        yield from [(view.path, "intro", None, view.intro, None)] * bool(view.intro)
         yield from ((view.path, "content", *record) for record in view.records)
         yield from ((view.path, it, None, text, None) for it, text in view.boilerplate.items())
     else:
-        yield *view[:3], [record._asdict() for record in view.records], view.boilerplate
+        yield *view[:3], [record._asdict() for record in view.records], view.intro, view.boilerplate
 
 
 def _print_view(view: "View", *, is_markdown: bool) -> None:
@@ -103,6 +104,8 @@ def _print_view(view: "View", *, is_markdown: bool) -> None:
     if view.records is None or view.boilerplate is None:
         print(harmless(f"\n{view.text}"))
         return
+    if view.intro:
+        print(harmless(f"\n[intro]\n{view.intro}"))
     for number, (title, text, link) in enumerate(view.records, 1):
         print(harmless("\n".join(filter(None, [f"\n[record {number}] {title}", link, text]))))
     for region, text in view.boilerplate.items():
