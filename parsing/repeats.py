@@ -134,7 +134,7 @@ class _Finder:
 
     def _within_links(self) -> list[list[Span]]:
         """Cards that are one link each, around several blocks."""
-        layout, found = self._layout, defaultdict(list)
+        layout, found = self._layout, defaultdict[int, list[Span]](list)
         starts = np.array([link[1] for link in layout.links], np.int64)
         firsts = (layout.starts.searchsorted(starts, "right") - 1).tolist()
         for first, (_, start, *_, last) in zip(firsts, layout.links, strict=True):

@@ -9,14 +9,16 @@ from hubwalk.parsing.maintext.cues import Cues, Floats, cues_of
 from hubwalk.parsing.maintext.network import Model, inputs_of, scores
 from hubwalk.parsing.maintext.outline import running
 from hubwalk.parsing.maintext.paths import CODE, stored_paths, tag_table
-from hubwalk.parsing.maintext.regions import Flags
+from hubwalk.parsing.maintext.regions import Flags, Mark, marks_of
 
-_H1, _ROW = TAGS.index("h1"), TAGS.index("tr")
-_IS_CELL = tag_table("td th")
+_H1, _ROW, _TABLE = map(TAGS.index, ("h1", "tr", "table"))
+_IS_CELL = tag_table("caption td th")
 # By `Cues.hidden`. A hidden panel can be the page's text: a tab, or all of it until a script runs.
 _ODDS_IF_HIDDEN = np.array([1, 0.1, 1e-5], np.float32)
 _BENEFIT_OF_DOUBT = 3  # characters; on a page of a few words, any of them may be the text
-_LONGEST_CELL = 300  # a row with more lays the page out, and holds no data
+_FEW_WORDS = 500  # characters
+# With a longer cell, a row lays the page out and holds no data, and a table may.
+_LONGEST_IN_ROW, _LONGEST_IN_TABLE = 300, 80
 _HEADLINE_REACH = 12  # blocks between a headline and its text
 
 
@@ -32,11 +34,15 @@ def choose(layout: Layout, title: str, model: Model) -> Choice:
     cues = cues_of(layout, title)
     odds = scores(inputs_of(layout, cues, model.rows), model.weights)
     chances = 0.5 + 0.5 * np.tanh(0.5 * odds[:, 0])
-    chances += _BENEFIT_OF_DOUBT / (cues.sizes.sum() + 10)
+    chances += _BENEFIT_OF_DOUBT / ((size := cues.sizes.sum()) + 10)
     shown = _ODDS_IF_HIDDEN[cues.hidden]
     chances *= shown / (1 + (shown - 1) * np.minimum(chances, 0.999))
-    joins_row = _even_out_rows(layout, cues, chances)
-    return Choice(cues, chances, odds[:, 1:], likeliest(chances, cues.sizes), joins_row)
+    joins_row = _even_out_tables(layout, cues, chances)
+    is_kept = likeliest(chances, cues.sizes)
+    if size < _FEW_WORDS:  # its parts then all look alike, and its markup tells more
+        chances[marks_of(layout, cues, is_kept) > Mark.HEADER] *= 0.01
+        is_kept = likeliest(chances, cues.sizes)
+    return Choice(cues, chances, odds[:, 1:], is_kept, joins_row)
 
 
 def likeliest(chances: Floats, sizes: Floats) -> Flags:
@@ -52,22 +58,25 @@ def likeliest(chances: Floats, sizes: Floats) -> Flags:
     return is_kept
 
 
-def _even_out_rows(layout: Layout, cues: Cues, chances: Floats) -> Flags:
-    """A row of data is kept or dropped whole."""
+def _even_out_tables(layout: Layout, cues: Cues, chances: Floats) -> Flags:
+    """A row of data is kept or dropped whole, and so is a table of short cells."""
     joins_row = np.zeros(len(chances), np.bool_)
-    if len(rows := (layout.tags == _ROW).nonzero()[0]):
-        is_cell = joins_row.copy()
-        is_cell[layout.firsts[_IS_CELL[layout.tags] & (layout.ends - layout.firsts == 1)]] = True
-        others = running((~is_cell | (cues.sizes > _LONGEST_CELL)).astype(np.int64))
-        masses, sizes = running(chances * (cues.sizes + 1.0)), running(cues.sizes + 1.0)
-        done = 0
+    if not (layout.tags == _ROW).any():
+        return joins_row
+    is_cell = joins_row.copy()
+    is_cell[layout.firsts[_IS_CELL[layout.tags] & (layout.ends - layout.firsts == 1)]] = True
+    masses, sizes = running(chances * (cues.sizes + 1.0)), running(cues.sizes + 1.0)
+    for tag, longest in (_ROW, _LONGEST_IN_ROW), (_TABLE, _LONGEST_IN_TABLE):
+        others = running((~is_cell | (cues.sizes > longest) | (cues.hidden > 0)).astype(np.int64))
+        boxes, done = (layout.tags == tag) & (others[layout.firsts] == others[layout.ends]), 0
         for first, end in zip(
-            layout.firsts[rows].tolist(), layout.ends[rows].tolist(), strict=True
+            layout.firsts[boxes].tolist(), layout.ends[boxes].tolist(), strict=True
         ):
-            if first >= done and others[first] == others[end]:
+            if first >= done:  # or it holds another
                 chances[first:end] = (masses[end] - masses[first]) / (sizes[end] - sizes[first])
-                cells = first + cues.sizes[first:end].nonzero()[0]
-                joins_row[cells[1:]], done = True, end
+                done = end
+                if tag == _ROW:
+                    joins_row[first + cues.sizes[first:end].nonzero()[0][1:]] = True
     return joins_row
 
 

@@ -49,11 +49,11 @@ REGION_OF_MARK = np.array(
 _OF_TAG = np.array([MARK_TAGS.get(tag, Mark.NONE) for tag in TAGS])
 # A body's or an article's classes tell what it has or is about, not what it is.
 _MEANS_ITS_NAME = np.array([tag not in ("html", "body", "main", "article") for tag in TAGS])
-_MAIN = TAGS.index("main")
+_MAIN, _ARTICLE = TAGS.index("main"), TAGS.index("article")
 _WORDS = {key: mark for mark, words in MARK_WORDS.items() for key in tokenise(words).keys.tolist()}
 _KEYS = np.array(sorted(_WORDS), np.uint64)
 _OF_KEY = np.array([_WORDS[key] for key in sorted(_WORDS)])
-_PROSE_FROM = 40  # a block's size
+_PROSE_FROM, _WRAPPED_FROM = 40, 150  # sizes
 
 
 class Placed(NamedTuple):
@@ -62,7 +62,7 @@ class Placed(NamedTuple):
 
 
 def placed(layout: Layout, cues: Cues, is_kept: Flags) -> Placed:
-    marks = _marks(layout, cues, is_kept)
+    marks = marks_of(layout, cues, is_kept)
     is_free = marks == Mark.NONE
     is_inside = np.zeros(len(marks), np.bool_)
     is_text = is_kept & is_free
@@ -84,11 +84,11 @@ def regions_of(place: Placed, is_kept: Flags, region_odds: Floats) -> Ints:
     # What stands before the text is a menu or a sidebar.
     guesses[:start] = region_odds[:start, Region.SIDEBAR : Region.FOOTER].argmax(1) + Region.SIDEBAR
     regions = np.where(place.marks, REGION_OF_MARK[place.marks], guesses)
-    regions[is_kept | place.is_inside] = Region.CONTENT
+    regions[(is_kept & (place.marks <= Mark.HEADER)) | place.is_inside] = Region.CONTENT
     return regions
 
 
-def _marks(layout: Layout, cues: Cues, is_kept: Flags) -> Ints:
+def marks_of(layout: Layout, cues: Cues, is_kept: Flags) -> Ints:
     places = _KEYS.searchsorted(cues.name_keys)
     words = (_KEYS.take(places, mode="clip") == cues.name_keys).nonzero()[0]
     of_name = np.zeros(len(cues.name_bounds), np.int64)
@@ -103,8 +103,9 @@ def _marks(layout: Layout, cues: Cues, is_kept: Flags) -> Ints:
     firsts, ends, marks = layout.firsts[boxes], layout.ends[boxes], of_box[boxes]
     before = running(cues.sizes * is_kept)
     # <div class="has-sidebar"> wraps the article, and a header after its start is a section's.
-    is_true = before[ends] - before[firsts] <= before[-1] / 2
-    is_true &= (marks != Mark.HEADER) | (before[firsts] < _PROSE_FROM)
+    is_true = before[ends] - before[firsts] <= max(before[-1] / 2, _WRAPPED_FROM)
+    article = layout.firsts[layout.tags == _ARTICLE].min(initial=len(is_kept))
+    is_true &= (marks != Mark.HEADER) | ((before[firsts] < _PROSE_FROM) & (firsts < article))
     firsts, ends, marks = firsts[is_true], ends[is_true], marks[is_true]
     is_outermost = np.ones(len(firsts), np.bool_)
     is_outermost[:-1] = firsts[:-1] < np.minimum.accumulate(firsts[:0:-1])[::-1]
