@@ -8,7 +8,9 @@ from selectolax.lexbor import LexborNode
 _UNREAD = frozenset("button noscript script select style svg template textarea".split())
 _BLOCKS = frozenset("br dd div dt figcaption h1 h2 h3 h4 h5 h6 li p section td".split())
 _HIDING_CLASSES = frozenset(("d-none", "hidden", "modal"))
+_HEADINGS = frozenset(("h1", "h2", "h3"))
 _MOST_NODES = 150
+_MOST_SIBLINGS = 6
 
 
 def tidied(text: str, limit: int = 1_000) -> str:
@@ -54,6 +56,23 @@ def lines_of(nodes: Iterator[LexborNode], limit: int) -> list[str]:
 def excerpt(node: LexborNode, limit: int = 300) -> str:
     """The start of an element's text, on one line."""
     return " ".join(lines_of(nodes_inside(node), limit))[:limit]
+
+
+def text_before(node: LexborNode, limit: int) -> str:
+    """The last characters before an element in its parent, or else in the parent's."""
+    text = ""
+    for place in (node, *ancestors(node, 1)):
+        sibling = place.prev
+        for _ in range(_MOST_SIBLINGS):
+            if sibling is None or sibling.tag in _HEADINGS or len(text) >= limit:
+                break
+            if sibling.tag not in _UNREAD:
+                words = sibling.text_content if sibling.is_text_node else excerpt(sibling)
+                text = tidied(f"{(words or '')[-4 * limit :]} {text}")
+            sibling = sibling.prev
+        if text:
+            break
+    return text[-limit:]
 
 
 def ancestors(node: LexborNode, limit: int) -> Iterator[LexborNode]:

@@ -21,6 +21,7 @@ _MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in name
 _YEAR = r"(?P<year>(?:1[5-9]|20)\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
 _NAME = r"(?P<name>[^\W\d_]{3,12}+)\.?"
+_NO_VERSION = r"(?i:(?<!\bv)(?<!version )(?<!version: )(?<!release )(?<!build ))"
 _FORMS = [
     re.compile(rf"(?<!\d){form}(?!\d)")
     for form in (
@@ -28,9 +29,10 @@ _FORMS = [
         rf"{_DAY}\.?[ -]?(?:de |of )?{_NAME},?[ -](?:del? )?{_YEAR}",
         rf"\b{_NAME} {_DAY}(?:, ?| )(?:[\d:]{{8}} [A-Z]{{3,4}} )?{_YEAR}",
         rf"(?P<day>\d\d?)(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?{_YEAR}",
-        r"(?<!\.)(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>[0-2]\d)(?!\.)",
+        rf"{_NO_VERSION}(?<!\.)(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>[0-2]\d)(?!\.)",
     )
 ]
+_YEAR_FIRST = re.compile(rf"{_YEAR}[ /-]{_NAME}[ /-]{_DAY}(?!\d)")  # as in PubMed
 _COMPACT = re.compile(r"(?:D:)?((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6}|\d\d)?(?!\d)")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 # What a date that was never set turns into.
@@ -45,6 +47,8 @@ def declared_date(value: str, *, month_first: bool = False) -> str | None:
         return datetime.fromtimestamp(int(found[1]), UTC).date().isoformat()
     if found := _COMPACT.match(value):
         return iso_date(*map(int, found.groups()))
+    if found := _YEAR_FIRST.match(value):
+        return _date_of(found.groupdict(), month_first)
     return date_in(value, month_first=month_first)
 
 

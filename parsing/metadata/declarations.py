@@ -18,12 +18,14 @@ _PREFIXED = re.compile(r"([\w-]++)[.:](.+)")
 # Only with its semicolon: the "&copy=" of a URL is no character reference.
 _REFERENCE = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _TAG = re.compile(r"</?(?:a|b|br|div|em|i|p|span|strong)\b[^<>]*+>")
+# Without one of these, angle brackets are part of the text: "the <a> element", "a<b and c>d".
+_MARKUP = re.compile(r"</[a-z]++>|<br ?/?>|^<p>|<[a-z]++ [a-z-]++=")
 
 
 def plain(value: str) -> str:
     """Templates escape twice, or leave markup in a value."""
     value = _REFERENCE.sub(lambda found: html.unescape(found[0]), value[:MAX_VALUE_LENGTH])
-    return tidied(_TAG.sub(" ", value), MAX_VALUE_LENGTH)
+    return tidied(_TAG.sub(" ", value) if _MARKUP.search(value) else value, MAX_VALUE_LENGTH)
 
 
 class Declarations:

@@ -3,10 +3,17 @@
 import re
 from collections.abc import Iterable
 
-from hubwalk.core.urls import host_of
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_SEPARATOR = re.compile(r"( (?:[-–—·•»«›~/>]|::|--|//) | ?[|｜] ?|: |(?<=[^\x00-\u2e7f])[_-])")
+from hubwalk.core.urls import host_of
+from hubwalk.parsing.excerpts import ancestors, attribute, excerpt, nodes_inside
+
+_SEPARATOR = re.compile(r"( (?:[-–—·•»«›~/>]|::|--|//) | ?[|｜] ?| ?: |(?<=[^\x00-\u2e7f])[_-])")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_LOGO = re.compile(r"(?<![a-z])(?:logo|(?:site|blog)[-_]?(?:title|name))")
+_HOME = re.compile(r"(?:https?://[^/]++)?/|https?://[^/]++")
+# No site is called so.
+_COMMON_PAGES = frozenset("about aboutus contact contactus impressum kontakt".split())
 _LONGEST_SITE_NAME = 50
 
 
@@ -15,8 +22,37 @@ def letters(text: str) -> str:
     return _NOT_A_LETTER.sub("", text.casefold())
 
 
+def logo_text(document: LexborHTMLParser, title: str, declared: Iterable[str]) -> str | None:
+    """The first <h1>, if it is the end of the title that names the site and not the page."""
+    headings, pieces = document.css("h1, h2")[:20], _SEPARATOR.split(title)
+    at = next((at for at, node in enumerate(headings) if node.tag == "h1"), None)
+    if at is None or len(pieces) < 3:
+        return None
+    name = letters(excerpt(headings[at]))
+    if not name or len(name) > _LONGEST_SITE_NAME or name in map(letters, declared):
+        return None
+    below = {letters(excerpt(node)) for node in headings[at + 1 : at + 2]}
+    ends = (pieces[0], pieces[1], pieces[2:]), (pieces[-1], pieces[-2], pieces[:-2])
+    for part, mark, rest in ends:
+        # After a colon, the next heading is a subtitle.
+        is_page_named = ":" not in mark and letters("".join(rest)) in below | _COMMON_PAGES
+        if letters(part) == name and (is_page_named or _is_marked_as_logo(headings[at])):
+            return part
+    return None
+
+
+def _is_marked_as_logo(heading: LexborNode) -> bool:
+    links = (node for node in ancestors(heading, 1) if node.tag == "a")
+    return any(
+        _LOGO.search(f"{attribute(node, 'class')[:200]} {attribute(node, 'id')[:100]}")
+        or _HOME.fullmatch(attribute(node, "href"))
+        for node in (heading, *links, *nodes_inside(heading, 4))
+        if node.is_element_node
+    )
+
+
 def split_title(
-    title: str, headlines: Iterable[str], site_name: str | None, url: str | None
+    title: str, headlines: Iterable[str], site_name: str | None, url: str | None, logo: str | None
 ) -> tuple[str, str | None]:
     """The headline and the site's name.
 
@@ -25,7 +61,7 @@ def split_title(
     """
     headlines = list(headlines)
     pieces = _SEPARATOR.split(title or next(iter(headlines), ""))  # parts, and separators between
-    names = _host_names(url) | {letters(site_name or "")}
+    names = _host_names(url) | {letters(site_name or ""), letters(logo or "")}
     cut = None
     for end in (-1, 0):
         if len(pieces) > 1 and _names_site(pieces[end], names):
@@ -35,12 +71,13 @@ def split_title(
     known = {letters(headline) for headline in headlines} - names
     for at in range(1, min(len(pieces), 20), 2):
         before, after = "".join(pieces[:at]), "".join(pieces[at + 1 :])
-        if pieces[at] == ": " and (cut or len(before) > len(after)):
+        is_colon = pieces[at].strip() == ":"
+        if is_colon and (cut or len(before) > len(after)):
             continue
-        if letters(before) in known and pieces[at] != ": " and _may_be_label(after, before):
+        if letters(before) in known and not is_colon and _may_be_label(after, before):
             return before, site_name or cut or pieces[-1]
         if letters(after) in known and len(before) < min(len(after), _LONGEST_SITE_NAME):
-            return after, site_name or cut or (None if pieces[at] == ": " else pieces[0])
+            return after, site_name or cut or (None if is_colon else pieces[0])
     if not cut and len(pieces) > 1 and pieces[-2].strip() in ("|", "｜"):
         rest = "".join(pieces[:-2])
         if len(pieces[-1]) < min(len(rest), _LONGEST_SITE_NAME):

@@ -20,9 +20,20 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _WORK = re.compile(
     r"(?:Article|Posting|Blog[pP]ost|Report|Recipe|HowTo|Question|Thesis|Dataset|Episode)$"
 )
+# A page may be about one of these, or only show it beside its own work.
+_ITEM = re.compile(
+    r"(?:Book|Chapter|Movie|Series|Course|SourceCode|Application|Document|APIReference|Guide"
+    r"|Product|ProductGroup|Event|Game|Map|Manuscript|ShortStory|Artwork|Painting|Photograph"
+    r"|Legislation|LearningResource|DataCatalog|Music(?:Album|Composition|Recording))$"
+)
+_CLIP = re.compile(r"(?:Video|Audio)Object$")
 _PAGE = re.compile(r"Page$|CreativeWork$")
 _REVIEW = re.compile(r"Review$")
 _SITE = re.compile(r"Web[sS]ite$")
+
+
+class Name(str):
+    """The name of an object, such as a Person, as against free text."""
 
 
 def read_json_ld(document: LexborHTMLParser) -> list[JsonObject]:
@@ -77,7 +88,11 @@ class Schema:
         reviews = [thing for thing in things if _is_a(thing, _REVIEW)]
         if len(reviews) == 1:  # several are those of a shop's customers
             works += reviews
-        self._subjects = works[:_MOST_SUBJECTS] + pages
+        self._own = works[:_MOST_SUBJECTS] + pages
+        items = [thing for thing in things + entities if _is_a(thing, _ITEM)]
+        items = items or [thing for thing in (entities if pages else things) if _is_a(thing, _CLIP)]
+        is_about_item = len(items) == 1 and not works  # several make a listing
+        self._subjects = self._own + items if is_about_item else self._own
         self._sites = [thing for thing in things if _is_a(thing, _SITE)]
 
     def values(self, key: str) -> Iterator[list[str]]:
@@ -85,10 +100,12 @@ class Schema:
         return filter(None, (self._texts(subject.get(key)) for subject in self._subjects))
 
     def first(self, key: str) -> str | None:
-        return next(self.values(key), [None])[0]
+        return next((str(texts[0]) for texts in self.values(key)), None)
 
     def site_name(self) -> str | None:
-        return next(iter(self._texts(self._sites)), None) or self.first("publisher")
+        # The publisher of a book is not the site that describes it.
+        holders = (self._sites, *(subject.get("publisher") for subject in self._own))
+        return next((str(name) for holder in holders for name in self._texts(holder)), None)
 
     def _index(self, value: Any) -> None:
         if isinstance(value, dict):
@@ -101,16 +118,16 @@ class Schema:
 
     def _texts(self, value: Any) -> list[str]:
         texts = (self._text(item) for item in _listed(value)[:_MOST_VALUES])
-        return [cleaned for text in texts if (cleaned := plain(text))]
+        return list(filter(None, texts))
 
     def _text(self, value: Any) -> str:
         reference = value.get("@id") if isinstance(value, dict) and "name" not in value else value
         if isinstance(reference, str):
             value = self._named.get(reference, value)
         if not isinstance(value, dict):
-            return _literal(value)
+            return plain(_literal(value))
         parts = (_literal(value.get(key)) for key in ("givenName", "familyName"))
-        return _literal(value.get("name", value)) or " ".join(parts)
+        return Name(plain(_literal(value.get("name", value)) or " ".join(parts)))
 
 
 def _literal(value: Any) -> str:

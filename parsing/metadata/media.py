@@ -24,7 +24,7 @@ _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 # As in the HTML standard: a URL runs to white space, so it may hold commas.
 _SRCSET_URL = re.compile(r"[\s,]*+(\S++)")
 _SRCSET_DESCRIPTORS = re.compile(r"(?:[^,(]++|\([^)]*+\)?)*+")
-_SIZE = re.compile(r"(\d{1,6}(?:\.\d{1,6})?)[wx]\b")
+_SIZE = re.compile(r"((?:\d++(?:\.\d++)?|\.\d++)(?:[eE][+-]?\d++)?)[wx]\b")
 _SCHEME = re.compile(r"[a-z][a-z\d+.-]*+:", re.IGNORECASE)
 _PLAYER = re.compile(
     r"(?:https?:)?//(?:(?:www\.)?youtube(?:-nocookie)?\.com/(?:embed|v)/|player\.vimeo\.com/video/"
@@ -37,6 +37,9 @@ _NO_PICTURE = re.compile(
     r"|google-analytics\.com/|\.vgwort\.de/|/(?:piwik|matomo)\.php|mc\.yandex\.ru/watch"
     r"|px\.ads\.linkedin\.com/|bat\.bing\.com/|pixel\.wp\.com/|\.ivwbox\.de/|\.ioam\.de/"
 )
+# Also the names of real pictures, which have an alt text.
+_MAY_BE_PICTURE = re.compile(r"/(?:clear|pixel|trans)\.(?:png|svg)")
+_ADDRESS_MARK = re.compile(r"[./?]")
 _TINY = re.compile(r"[012](?:px)?")
 _TINY_STYLE = re.compile(r"(?<![\w-])(?:width|height) ?: ?1px")
 
@@ -62,7 +65,7 @@ def read_media(document: LexborHTMLParser, base: Base, url: str | None) -> list[
             sources.setdefault(holder.mem_id, []).extend(_references(node.attributes))
     for node in nodes:
         for kind, reference in _candidates(node, sources):
-            if (address := _resolved(reference, base, url)) and not _NO_PICTURE.search(address):
+            if (address := _resolved(reference, base, url)) and not _is_filler(node, address):
                 shown.append((node, kind, address))
                 break
     media: dict[str, Media] = {}
@@ -94,7 +97,8 @@ def _candidates(node: LexborNode, sources: dict[int, list[str]]) -> Iterator[tup
 
 def _references(attributes: Attributes) -> Iterator[str]:
     for name in (*_LAZY, *_LAZY_SETS, "src", "srcset"):
-        if value := (attributes.get(name) or "").strip():
+        value = (attributes.get(name) or "").strip()
+        if value and (name not in _LAZY or _ADDRESS_MARK.search(value)):  # or it is a switch
             yield _largest(value) if name.endswith("srcset") else value
 
 
@@ -108,6 +112,12 @@ def _largest(srcset: str) -> str:
         if size > best_size and not reference.startswith("data:"):
             best, best_size = reference.rstrip(","), size
     return best
+
+
+def _is_filler(node: LexborNode, address: str) -> bool:
+    if not (found := _NO_PICTURE.search(address)):
+        return False
+    return not (_MAY_BE_PICTURE.fullmatch(found[0]) and attribute(node, "alt").strip())
 
 
 def _is_pixel(attributes: Attributes) -> bool:

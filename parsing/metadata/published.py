@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from hubwalk.parsing.excerpts import attribute, excerpt
+from hubwalk.parsing.excerpts import attribute, excerpt, text_before
 from hubwalk.parsing.metadata.byline import Byline, role_of
 from hubwalk.parsing.metadata.dates import date_in, declared_date, iso_date
 from hubwalk.parsing.metadata.declarations import Declarations
@@ -26,8 +26,9 @@ _VAGUE = ("dc.date", "date")  # some templates give the last change here
 _IN_URL = re.compile(r"[/_-]((?:19|20)\d\d)([/-]?)(\d\d)\2(\d\d)(?![\da-zA-Z])")
 _HOME = re.compile(r"https?://[^/]*+/?")
 _CHANGED = re.compile(
-    r"updat|modif|edited|reviewed|aktualis|geändert|änderung|mis à jour|actualiza|atualiza"
-    r"|aggiorna|bijgewerkt|обновл|更新",
+    r"updat|modif|edited|reviewed|aktualis|geändert|änderung|mise? à jour|actualiza|atualiza"
+    r"|aggiorna|bijgewerkt|обновл|更新|revised|revision|last change|changed(?::| on)"
+    r"|überarbeitet|gewijzigd|\bstand(?= ?:| vom| \d)",
     re.IGNORECASE,
 )
 _PUBLISHING = re.compile(
@@ -35,6 +36,7 @@ _PUBLISHING = re.compile(
 )
 _OTHER_DATE = re.compile(r"event|deliver|ship|expir|deadline|start|current|today|join|©|copyright")
 _LONGEST_DATELINE = 120
+_LONGEST_LABEL_END = 12
 _MOST_WORDS = 15
 _EARLIEST_SHOWN = "1990"  # an earlier date is what the page is about
 
@@ -67,6 +69,7 @@ def _declared(declared: Declarations, schema: Schema, byline: Byline) -> Iterato
     yield from (values[0] for values in schema.values("datePublished"))
     yield from declared.each(*_ALSO_PUBLISHED)
     yield from (values[0] for values in schema.values("dateCreated"))
+    yield from (values[0] for values in schema.values("uploadDate"))
     items = byline.items("[itemprop~=datePublished i], time[pubdate], .published, .dt-published")
     values = [_machine_date(node) or excerpt(node, _LONGEST_DATELINE) for node in items]
     if len(set(values)) <= 2:  # with more, the page lists other pages
@@ -85,13 +88,13 @@ def _shown(byline: Byline, text: str, month_first: bool) -> Iterator[str | None]
         if _OTHER_DATE.search(role) or (_CHANGED.search(role) and "publish" not in role):
             continue
         label = excerpt(node.parent, 40) if node.parent else ""
-        if _is_of_change(label) or _is_of_change(words):
+        if _is_of_change(label) or _is_of_change(words) or _announces_change(text_before(node, 40)):
             continue
         yield declared_date(_machine_date(node), month_first=month_first)
         yield _in_dateline(words, month_first)
     for above, line in zip(["", *byline.lines], byline.lines, strict=False):
         is_sentence = line.endswith(".") and not _PUBLISHING.search(line)
-        if not is_sentence and not (len(above) < 20 and _is_of_change(above)):
+        if not is_sentence and not _announces_change(above):
             yield _in_dateline(line, month_first)
     for line in text[:500].split("\n")[:3] + text[-500:].split("\n")[-3:]:
         if len(line) <= _LONGEST_DATELINE and _PUBLISHING.match(line):
@@ -101,6 +104,13 @@ def _shown(byline: Byline, text: str, month_first: bool) -> Iterator[str | None]
 def _is_of_change(label: str) -> bool:
     change = _CHANGED.search(label)
     return change is not None and not any(map(str.isdigit, label[: change.start()]))
+
+
+def _announces_change(before: str) -> bool:
+    """Whether a text ends with a label, such as "Updated on", that still waits for its date."""
+    *earlier, end = _CHANGED.split(before)
+    is_open = len(end) <= _LONGEST_LABEL_END and not any(map(str.isdigit, end))
+    return bool(earlier) and is_open and not _PUBLISHING.search(end)
 
 
 def _in_dateline(line: str, month_first: bool) -> str | None:

@@ -8,11 +8,11 @@ from selectolax.lexbor import LexborHTMLParser
 
 from hubwalk.core.urls import Base
 from hubwalk.parsing.excerpts import attribute, excerpt, tidied
-from hubwalk.parsing.metadata.authors import find_author, joined, names_in
+from hubwalk.parsing.metadata.authors import declared_names, find_author, joined
 from hubwalk.parsing.metadata.byline import Byline
 from hubwalk.parsing.metadata.dates import declared_date
 from hubwalk.parsing.metadata.declarations import MAX_VALUE_LENGTH, Declarations
-from hubwalk.parsing.metadata.headline import split_title
+from hubwalk.parsing.metadata.headline import logo_text, split_title
 from hubwalk.parsing.metadata.jsonld import JsonObject, Schema, read_json_ld
 from hubwalk.parsing.metadata.language import language_of
 from hubwalk.parsing.metadata.media import Media, read_media
@@ -20,7 +20,7 @@ from hubwalk.parsing.metadata.published import find_published
 
 MAX_KEYWORDS = 100
 _LONGEST_KEYWORD = 100
-_BETWEEN_KEYWORDS = re.compile(r"[,;，；、]")
+_BETWEEN_KEYWORDS = re.compile(r"[,;，；、،؛]")
 _TITLES = ("citation_title", "og:title", "twitter:title", "dc.title")
 _DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description")
 _KEYWORDS = ("keywords", "news_keywords", "citation_keywords", "dc.subject", "article:tag")
@@ -48,11 +48,14 @@ def read_metadata(
     declared = Declarations(document)
     json_ld = read_json_ld(document)
     schema = Schema(json_ld)
+    title = tidied(title)
+    titles = list(filter(None, [*map(declared.first, _TITLES), schema.first("headline")]))
     headline, site_name = split_title(
-        tidied(title),
-        _headlines(document, declared, schema),
+        title,
+        [*titles, *filter(None, map(excerpt, document.css("h1")[:3]))],
         declared.first("og:site_name") or schema.site_name() or declared.first("application-name"),
         url,
+        logo_text(document, title, titles),
     )
     tags = _language_tags(document, declared, schema)
     language = language_of(text, tags)
@@ -87,7 +90,7 @@ def document_metadata(title: str, text: str, properties: Mapping[str, str]) -> M
         headline=title,
         site_name=None,
         language=language_of(text),
-        author=joined(names_in([entry("Author")])),
+        author=joined(declared_names([entry("Author")])),
         published=declared_date(entry("CreationDate")),
         description=entry("Subject") or None,
         keywords=_keywords([entry("Keywords")]),
@@ -96,11 +99,6 @@ def document_metadata(title: str, text: str, properties: Mapping[str, str]) -> M
         json_ld=[],
         media=[],
     )
-
-
-def _headlines(document: LexborHTMLParser, declared: Declarations, schema: Schema) -> list[str]:
-    headings = [excerpt(node) for node in document.css("h1")[:3]]
-    return list(filter(None, [*map(declared.first, _TITLES), schema.first("headline"), *headings]))
 
 
 def _language_tags(document: LexborHTMLParser, declared: Declarations, schema: Schema) -> list[str]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from w3lib.encoding import html_encoding, to_unicode
+
 from hubwalk.core.records import MAX_TITLE_LENGTH, ParsedPage
 from hubwalk.core.urls import Base
-from hubwalk.parsing.encoding import decode
 from hubwalk.parsing.links import NOWHERE, distinct_links
 from hubwalk.parsing.printed.addresses import Cut, written_links
 from hubwalk.parsing.printed.reflow import (
@@ -17,11 +18,14 @@ from hubwalk.parsing.printed.reflow import (
     goes_on,
     legible,
 )
+from hubwalk.parsing.standins.flags import text_stand_in
 
 # The columns at which text is wrapped. Longer lines are paragraphs already, shorter ones verse.
 _NARROWEST, _WIDEST = 36, 132
 _TITLE_WITHIN_LINES = 50
 _FENCES = ("```", "~~~")
+_INDENTS = ("  ", "\t")
+_FULL_STOPS = (".", "!", "?", "。")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}+m")  # of a terminal, in a saved log
 # The signs of a heading, a rule, a table or code, in a line without its indentation.
 _LAID_OUT = re.compile(
@@ -34,12 +38,13 @@ _FRONT_MATTER_TITLE = re.compile(r"title: *+[\"']?(.+)", re.IGNORECASE)
 
 def parse_text(body: bytes, url: str | None = None, content_type: str | None = None) -> ParsedPage:
     """The text has one paragraph, list item, table row or line of code a line."""
-    _, decoded = decode(body, content_type, url)
-    decoded = legible(_COLOUR.sub("", decoded))
+    # With no tag in sight, a <meta charset> that the text quotes is not taken for its own.
+    encoding = html_encoding(content_type, body.replace(b"<", b">"), url=url)
+    decoded = legible(_COLOUR.sub("", to_unicode(body, encoding)))
     lines = decoded.splitlines()
     text = "\n".join(filter(None, _reflowed(lines, Joiner(decoded, is_typeset=False))))
     links, bad_links = distinct_links(text, written_links(text), Base(url or NOWHERE))
-    return ParsedPage(_title(lines), text, text, links, bad_links)
+    return ParsedPage(_title(lines), text, text, links, bad_links, flag=text_stand_in(text))
 
 
 def _reflowed(lines: list[str], joiner: Joiner) -> Iterator[str]:
@@ -49,16 +54,28 @@ def _reflowed(lines: list[str], joiner: Joiner) -> Iterator[str]:
         bare = line.strip()
         is_fence = bare.startswith(_FENCES) and not bare.strip(bare[0]).count(bare[0])
         if bare and not is_fence and not is_fenced:
-            block.append(line.rstrip())
+            block.append(line)
             continue
         if block:
-            yield from _paragraphs(block, joiner)
+            yield from _block_lines(block, joiner)
             block = []
         # A long row of tildes underlines a heading.
         is_fenced ^= is_fence and not bare.startswith("~~~~")
         if bare and not is_fence:
-            yield _spaced(bare)
-    yield from _paragraphs(block, joiner)
+            yield line.rstrip()
+    yield from _block_lines(block, joiner)
+
+
+def _block_lines(block: list[str], joiner: Joiner) -> list[str]:
+    """Where no line runs on into the next, tabs and indentation are there for a reason."""
+    trimmed = [line.rstrip() for line in block]
+    paragraphs = list(_paragraphs(trimmed, joiner))
+    if len(paragraphs) < len(block):
+        return paragraphs
+    if any("\t" in line.lstrip() for line in trimmed):
+        return ["\t".join(map(_spaced, line.split("\t"))) for line in block]
+    is_code = any(line.startswith(_INDENTS) and not line.endswith(_FULL_STOPS) for line in trimmed)
+    return trimmed if is_code else paragraphs
 
 
 def _paragraphs(block: list[str], joiner: Joiner) -> Iterator[str]:

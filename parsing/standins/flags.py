@@ -9,7 +9,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hubwalk.core.records import Outcome
 from hubwalk.parsing.excerpts import excerpt, is_hidden, tidied
-from hubwalk.parsing.standins.notfound import explains_errors, may_say_not_found, says_not_found
+from hubwalk.parsing.standins.notfound import (
+    explains_errors,
+    may_say_not_found,
+    names_page,
+    says_not_found,
+)
 from hubwalk.parsing.standins.parked import domain_of, is_lander, is_server_default, says_parked
 from hubwalk.parsing.standins.shells import is_shell
 
@@ -17,6 +22,7 @@ from hubwalk.parsing.standins.shells import is_shell
 _BARE = 400  # one sign is enough
 _SHORT = 1_200  # the text may be a template's sidebar; the title or the headline must tell
 _LONGEST = 4_000  # the title must tell
+_LONGEST_BARE_NOTICE = 40
 _LONGEST_TITLE = 65  # the notice and the name of the site
 _CHARACTERS_PER_LINK = 40  # at most, in a menu
 _FIRST_CHARACTERS = 6_000
@@ -46,6 +52,12 @@ def stand_in(
     return None
 
 
+def text_stand_in(text: str) -> Outcome | None:
+    """Plain text has no title to tell by, so the notice must be all of it."""
+    is_notice = len(text) <= _BARE // 4 and all(map(says_not_found, text.split("\n")))
+    return Outcome.SOFT_404 if is_notice else None
+
+
 def _is_soft_404(
     document: LexborHTMLParser, title: str, text: str, full_text: str, link_count: int
 ) -> bool:
@@ -54,33 +66,46 @@ def _is_soft_404(
         return False
     may_be_menu = len(text) <= _CHARACTERS_PER_LINK * link_count
     heading = _text_of(node := document.css_first("h1"))
-    if in_title:  # an article on the error has such a title too
+    if in_title or _is_notice(node, heading):  # an article or a thread on the error is so named too
         is_flagged = (
             len(text) <= _BARE
             or (may_be_menu and not _SENTENCE_END.search(text))
             or _apologises(full_text, title, heading)
         )
     elif heading == "404":
-        is_flagged = full_text.strip() == "404" or _apologises(full_text, title, heading)
-    elif _is_notice(node, heading):
-        is_flagged = True
+        is_flagged = (
+            full_text.strip() == "404"
+            or _apologises(full_text, title, heading)
+            or _is_only_a_quip(title, text)
+        )
     elif heading and len(text) > _BARE // 2:  # a page with a headline and a text of its own
         is_flagged = False
     else:
         is_flagged = (len(text) <= _BARE or may_be_menu) and _shows_notice(
-            document, text or full_text
+            document, text or full_text, heading
         )
-    return is_flagged and not explains_errors(text)
+    return is_flagged and not explains_errors(text, is_brief=len(text) <= _BARE)
 
 
-def _shows_notice(document: LexborHTMLParser, text: str) -> bool:
+def _is_only_a_quip(title: str, text: str) -> bool:
+    """Under the heading "404". A page on a year, a room or a bus of that number has figures."""
+    if len(text) > _BARE // 2 or "404" not in map(str.strip, _TITLE_PARTS.split(title)):
+        return False
+    return not any(map(str.isdigit, text.removeprefix("404\n")))
+
+
+def _shows_notice(document: LexborHTMLParser, text: str, heading: str) -> bool:
     """In the first subheading or in a line of the text, but not as a link."""
     node = document.css_first("h2") if len(text) <= _BARE else None
     if node and _is_notice(node, _text_of(node)) and node.css_first("a") is None:
         return True
     if not may_say_not_found(text := text[:_SHORT]):
         return False
-    notices = set(filter(says_not_found, _lines(text)))
+    lines = [line for line in _lines(text) if line != heading]
+    notices = {line for line in lines if says_not_found(line) and names_page(line)}
+    # Further down, or among other words below a headline, a bare notice is an entry in a list.
+    if not heading or sum(map(len, lines)) <= _LONGEST_BARE_NOTICE:
+        notices.update(filter(says_not_found, lines[:1]))
     return bool(notices and notices - _unspoken(document))
 
 
@@ -111,7 +136,7 @@ def _is_notice(node: LexborNode | None, words: str) -> bool:
 def _is_parked(
     document: LexborHTMLParser, url: str | None, title: str, text: str, full_text: str
 ) -> bool:
-    if is_server_default(title):
+    if is_server_default(title, full_text):
         return True
     if len(text) > _BARE and "." not in title:  # so it names no domain
         return False

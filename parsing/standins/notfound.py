@@ -7,10 +7,16 @@ made of the small vocabulary that such notices share.
 import re
 
 _FAILURE = re.compile(
-    r"\b404\b|not (?:be |been )?found|t be found|nothing was found at|nicht gefunden|introuvable"
+    r"not (?:be |been )?found|t be found|nothing was found at|^nothing found$|^404 page$"
+    r"|we can(?:'t|not) find what you|nicht gefunden|introuvable"
     r"|non trouvé|no (?:fue )?encontrad[ao]|não (?:foi )?encontrad[ao]|non (?:è stata )?trovat[ao]"
     r"|niet gevonden|nie (?:została )?(?:znalezion|odnalezion)|не найден|не знайден|hittades inte"
     r"|ikke f[ua]n[dn]et|nenalezena|bulunamadı|tidak ditemukan|không tìm thấy|ei löy(?:dy|tynyt)"
+)
+# Without one of these, 404 is the number of a room, a law or a product.
+_ALARMS = frozenset(
+    "error http oops ooops whoops oh sorry fehler hoppla ups huch erreur oups erro ops errore fout "
+    "oeps błąd ошибка помилка fel fejl feil chyba hata".split()
 )
 # These mean as much only when they are said of a page.
 _ABSENCE = re.compile(
@@ -37,7 +43,7 @@ _VOCABULARY = _PAGE | frozenset(
     doesn't isn't wasn't exist exists longer available here seem seems to looks like nothing at
     location you you're you've were looking for requested trying reach access unable file document
     article post product content resource on server our site website anymore missing removed
-    deleted moved or unfortunately apologies
+    deleted moved or unfortunately apologies directory what
     fehler hoppla ups huch leider entschuldigung die diese der das sie von ihnen gesuchte
     angeforderte gewünschte aufgerufene wurde konnte konnten kann wir nicht mehr gefunden finden
     werden existiert gibt es ist vorhanden datei dokument artikel tut uns leid
@@ -68,9 +74,9 @@ _UNSPACED = re.compile(
 )
 _CONDITIONS = frozenset("if when why how what wenn falls si quand se als jeśli если".split())
 # What a page about the error says, and an error page does not.
+_JARGON = re.compile(r"status[ -]?code|response code|\bseo\b|状态码|ステータスコード")
 _EXPLANATION = re.compile(
-    r"status[ -]?code|response code|\bmeans\b|indicates|how to|\bseo\b|bedeutet|signifi[ec]"
-    r"|betekent|oznacza|означает|状态码|ステータスコード"
+    r"\bmeans\b|indicates|how to|bedeutet|signifi[ec]|betekent|oznacza|означает|表示|意味|示し"
 )
 # Every notice has one of these, and few other lines have. Looking for them first saves time.
 _ASCII_CUES = (
@@ -96,8 +102,24 @@ def says_not_found(line: str) -> bool:
     return may_say_not_found(line) and any(map(_is_notice, _SENTENCE_END.split(line)[:3]))
 
 
-def explains_errors(text: str) -> bool:
-    return bool(_EXPLANATION.search(text.lower()))
+def names_page(line: str) -> bool:
+    """Whether a notice says what is missing. A bare "Not found" may be said of anything."""
+    line = line.lower()
+    words = _WORD.findall(line)
+    is_named = not _PAGE.isdisjoint(words) or _ASKED_FOR.search(line)
+    return bool(is_named or _UNSPACED.search("".join(words)))
+
+
+def explains_errors(text: str, *, is_brief: bool) -> bool:
+    """An error page may give its status code or some advice, but it does not explain the code."""
+    text = text.lower()
+    if not is_brief:
+        return bool(_JARGON.search(text) or _EXPLANATION.search(text))
+    return any(
+        _EXPLANATION.search(sentence) and (_JARGON.search(sentence) or "404" in sentence)
+        for line in text.split("\n")
+        for sentence in _SENTENCE_END.split(line)
+    )
 
 
 def _is_notice(sentence: str) -> bool:
@@ -106,13 +128,14 @@ def _is_notice(sentence: str) -> bool:
     words = _WORD.findall(_PATH.sub("", sentence) if "/" in sentence else sentence)
     if not sentence.isascii() and _UNSPACED.fullmatch("".join(words)):
         return True
-    names_page = not _PAGE.isdisjoint(words)
+    is_of_page = not _PAGE.isdisjoint(words)
     if not _VOCABULARY.issuperset(words):
-        if not (names_page and _ASKED_FOR.search(sentence) and _CONDITIONS.isdisjoint(words)):
+        if not (is_of_page and _ASKED_FOR.search(sentence) and _CONDITIONS.isdisjoint(words)):
             return False
         if sum(word not in _VOCABULARY for word in words) > _MOST_STRANGE_WORDS:
             return False
     phrase = " ".join(words)
-    if phrase in ("404", "page 404", "article 404", "post 404", "artikel 404", "seite 404"):
-        return False  # numbers of pages, laws and rooms
-    return bool(_FAILURE.search(phrase) or (names_page and _ABSENCE.search(phrase)))
+    if "404" in words and not _ALARMS.isdisjoint(words):
+        return True
+    is_of_page = is_of_page or "404" in words
+    return bool(_FAILURE.search(phrase) or (is_of_page and _ABSENCE.search(phrase)))

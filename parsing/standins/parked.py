@@ -8,7 +8,8 @@ from hubwalk.core.urls import host_of
 
 _OWN_NAME = "\x01"  # stands for the page's own domain name
 _SUBJECT = (
-    r"(?:(?:this|the|diese|die|ce|le|este|el|o|questo|il|deze|dit|ta|этот|данный) )?"
+    r"(?!le domaine est)"  # an estate
+    r"(?:(?:this|the|your|diese|die|ce|le|este|el|o|questo|il|deze|dit|ta|этот|данный) )?"
     r"(?:(?:premium |nom de )?(?:domain|domaine|dominio|domínio|domein|domeinnaam|domena|домен)"
     rf"(?: name)?(?: {_OWN_NAME})?|{_OWN_NAME})"
 )
@@ -23,8 +24,14 @@ _STATE = (
     r"|(?:is|staat) (?:te koop|geparkeerd|gereserveerd)|(?:jest )?(?:na sprzedaż|zaparkowana)"
     r"|прода[её]тся|припаркован|выставлен на продажу|är till salu|satılıktır"
 )
+# A notice may go on to a price, a date or a registrar. Any other sequel makes it a story.
+_SEQUEL = (
+    r" ?(?:$|[^\w ])| (?:free|at|by|on|via|through|with|bei|auf|chez|sur|for \W?\d++"
+    r"|and (?:is|may|can))\b"
+)
 _NOTICE = re.compile(
-    rf"{_SUBJECT} (?:{_STATE})\b|(?:domain (?:name )?|{_OWN_NAME} )for sale$"
+    rf"{_SUBJECT} (?:{_STATE})(?:{_SEQUEL})|(?:domain (?:name )?|{_OWN_NAME} )for sale$"
+    r"|(?:\S++ )?is parked free, courtesy of"
     r"|(?:buy|purchase|inquire about) this domain(?: name)?$|parked domain(?: name on\b|$)"
     r"|this (?:web ?)?page is parked|diese domain kaufen$|hier entsteht eine neue internetpräsenz"
     r"|срок регистрации домена ист[её]к"
@@ -35,15 +42,13 @@ _NOTICE = re.compile(
 _SITE_FOR_SALE = re.compile(r"this website is for sale|diese website steht zum verkauf")
 _CUES = ("dom", _OWN_NAME, "parked", "internetpr", "домен", "域名", "ドメイン", "도메인")
 _SENTENCE_END = re.compile(r"[.!](?:\s|$)|[。！]| [-–—|] ")
-_SERVER_DEFAULTS = (
-    "Welcome to nginx!",
-    "Apache2 Ubuntu Default Page",
-    "Apache2 Debian Default Page",
-    "Test Page for the Apache HTTP Server",
-    "IIS Windows Server",
-    "Web Server's Default Page",
-    "Domain Default page",
+_SERVER_DEFAULT = re.compile(
+    r"Welcome to nginx(?: on [\w ]++)?!|Apache2 \w++ Default Page(?:: It works)?"
+    r"|Test Page for the (?:Apache |Nginx )?HTTP Server(?: on .++)?"
+    r"|(?:Apache )?HTTP Server Test Page(?: powered by.++)?|It works! Apache httpd|Caddy works!"
+    r"|IIS Windows(?: Server)?|Web Server's Default Page|Domain Default page"
 )
+_WORDLESS_DEFAULTS = ("It works!", "IIS7")  # with a text below it, this is a post
 _LANDER = re.compile(
     r"sedoparking\.com|parkingcrew\.net|bodis(?:cdn)?\.com|parklogic\.com|parking-lander"
     r"|/adsense/domains/caf\.js|window\.park ?=|location(?:\.href)? ?= ?[\"']/lander[\"'?]"
@@ -51,8 +56,10 @@ _LANDER = re.compile(
 _MOST_SCRIPTS = 30
 
 
-def is_server_default(title: str) -> bool:
-    return title.startswith(_SERVER_DEFAULTS) and title.partition(": It")[0] in _SERVER_DEFAULTS
+def is_server_default(title: str, text: str) -> bool:
+    if title in _WORDLESS_DEFAULTS:
+        return text.strip() in ("", title)
+    return bool(_SERVER_DEFAULT.fullmatch(title))
 
 
 def domain_of(url: str | None) -> str:
@@ -65,6 +72,7 @@ def says_parked(text: str, domain: str) -> bool:
     text = text.lower()
     if domain:
         text = text.replace(f"www.{domain}", _OWN_NAME).replace(domain, _OWN_NAME)
+        text = text.replace(f"{_OWN_NAME}\nis ", f"{_OWN_NAME} is ")  # the name as a heading
     if _OWN_NAME in text and _SITE_FOR_SALE.search(text):
         return True
     cues = [cue for cue in _CUES if cue in text]

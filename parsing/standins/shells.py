@@ -4,17 +4,19 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hubwalk.parsing.excerpts import attribute, is_hidden, nodes_inside, tidied
+from hubwalk.parsing.excerpts import ancestors, attribute, is_hidden, nodes_inside, tidied
 
 _MOUNTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #q-app, #svelte, #react-root, #app-root, "
     "#application, app-root, [ng-view], [ui-view], [data-reactroot]"
 )
-_CONTENT = "img video audio object embed iframe frame input textarea select".split()
+# <text> is the lettering of an SVG drawing.
+_CONTENT = "img video audio object embed iframe frame input textarea select text".split()
+_TEMPLATE = frozenset("header nav footer script noscript style link -comment".split())
 _WAITING_SIGNS = "[class*=spinner], [class*=loader], [class*=skeleton], [id*=splash]"
 _SPLASH_IMAGE = re.compile(r"logo|spinner|load(?:er|ing)|splash")
 _ASKS = re.compile(
-    r"enabl|disabl|requir|turn|needs? javas|browser|activ|aktiv|benötig"
+    r"enabl|disabl|requir|\bturn|needs? javas|browser|activ|aktiv|benötig"
     r"|habilit|abilit|attiv|ativ|necesit"
     r"|schakel|włącz|включ|启用|开启|啟用|有効|활성"
 )
@@ -23,6 +25,7 @@ _WAITING = re.compile(
     r"|bitte warten|chargement|cargando|carregando|caricamento|ładowanie|загрузка|(?:正在)?加载中?"
     r"|載入中|読み込み中|로딩 ?중?)"
     r"(?:\W++(?:app|application|page|the|please|wait|en cours|in corso))*+\W*+"
+    r"|loading(?: \w++){1,3}+ ?(?:…|\.\.\.)"
 )
 _NOT_THE_APP = re.compile(
     r"google-?analytics|googletagmanager|gtag\(|_gaq|_paq|matomo|piwik|plausible|fbq\(|statcounter"
@@ -43,18 +46,25 @@ def is_shell(
     lines = [" ".join(line.split()) for line in full_text.lower().split("\n")]
     notices = {line for line in lines if "javascript" in line and _asks_for_script(line)}
     waiting = set(filter(_WAITING.fullmatch, lines))
+    if _WAITING.fullmatch(title.lower()) and _is_gate(document, text):
+        return True
     said = notices | waiting | {title.lower()}
     own_size = sum(len(line) for line in lines if line not in said)
     if own_size > _MOST_STRAY_CHARACTERS or link_count > _FEW_LINKS:
         main_size = len(text) - sum(map(len, said - {title.lower()}))
         is_announced = bool(notices or waiting) and main_size <= _MOST_TEMPLATE_CHARACTERS
-        return _has_hole(document, is_announced=is_announced)
+        return _has_hole(document, is_announced=is_announced) or _is_bare_template(document)
     if _shows_content(document):
         return False
     if _has_empty_mount(document):
         return _has_app_script(document) or not own_size or bool(notices)
     if notices or waiting:  # with no empty box to show for it, there must be nothing else
-        return not own_size and (bool(notices) or _has_app_script(document))
+        if own_size:
+            return False
+        # Several lines on JavaScript, which every reader sees, are a text about it.
+        fallback = _noscript_text(document)
+        shown = [line for line in notices if line not in fallback]
+        return bool(notices and not shown) or (len(shown) <= 1 and _has_app_script(document))
     if document.css_first("meta[http-equiv=refresh i]") is not None and link_count:
         return False  # it leads on without any script
     if _has_custom_element(document) and document.css_first(_WAITING_SIGNS) is not None:
@@ -65,6 +75,34 @@ def is_shell(
 
 def _asks_for_script(line: str) -> bool:
     return len(line) <= _LONGEST_NOTICE and "comments" not in line and bool(_ASKS.search(line))
+
+
+def _noscript_text(document: LexborHTMLParser) -> str:
+    nodes = document.css("noscript")[:_MOST_ELEMENTS]
+    return " ".join(tidied(node.text()) for node in nodes).lower()
+
+
+def _is_gate(document: LexborHTMLParser, text: str) -> bool:
+    """Whether a page that bids its reader wait tests the browser first, as Cloudflare's does."""
+    return len(text) <= _LONGEST_NOTICE and "javascript" in _noscript_text(document)
+
+
+def _is_bare_template(document: LexborHTMLParser) -> bool:
+    """Whether an empty mount point is all that stands between a site's header and footer."""
+    mount = document.css_first(_MOUNTS)
+    if mount is None or not _is_empty(mount) or document.css_first("h1, header p") is not None:
+        return False
+    path = {node.mem_id for node in (mount, *ancestors(mount, _MOST_ELEMENTS))}
+    return _has_app_script(document) and all(
+        node.mem_id in path or node.tag in _TEMPLATE or (node.is_text_node and _is_blank(node))
+        for place in (mount, *ancestors(mount, _MOST_ELEMENTS))
+        if place.parent
+        for node in place.parent.iter(include_text=True)
+    )
+
+
+def _is_blank(node: LexborNode) -> bool:
+    return not (node.text_content or "").strip()
 
 
 def _has_hole(document: LexborHTMLParser, *, is_announced: bool) -> bool:

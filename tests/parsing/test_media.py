@@ -89,3 +89,16 @@ def test_recordings_and_players():
 def test_saved_file_keeps_relative_references():
     found = media(f'<img src="../a b.jpg"><img src="{SITE}b.jpg"><img src="data:,x">', url=None)
     assert [it.url for it in found] == ["../a b.jpg", SITE + "b.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "name"),
+    [
+        ('<img src="wren.jpg" data-lazy="true">', "wren.jpg"),
+        ('<img src="clear.png" alt="Clear sky" width="200"><img src="a/clear.png">', "clear.png"),
+        ('<img srcset="small.jpg .5x, wren.jpg 0.7x">', "wren.jpg"),
+        ('<img srcset="small.jpg 2x, wren.jpg 1e1x">', "wren.jpg"),
+    ],
+)
+def test_unusual_attributes(markup, name):
+    assert [item.url for item in media(markup)] == [SITE + name]

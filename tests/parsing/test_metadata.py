@@ -208,3 +208,97 @@ def test_document_properties():
         "Zaunkönig", None, "de", "Ada Finch; Bo Lark", "2019-03-12", "Wrens", ["song", "nests"],
     )  # fmt: skip
     assert document_metadata("", "", {}) == read("", title="")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "García Márquez, Gabriel",
+        "Van der Berg, Jan",
+        "Von Neumann, John",
+        "Smith, JK",
+        "John le Carré",
+        "Morgan & Morgan",
+        "Centers for Disease Control and Prevention",
+        "Food and Agriculture Organization",
+        "U.S. Fish and Wildlife Service",
+    ],
+)
+def test_declared_name_stays_whole(name):
+    assert read(meta("citation_author", name)).author == name
+    assert read(meta("author", name)).author == name
+    assert read(json_ld({"@type": "Article", "author": {"name": name}})).author == name
+    assert document_metadata("", "", {"Author": name}).author == name
+
+
+def test_only_free_text_is_read_as_a_byline():
+    tags = meta("citation_author", "Smith, JK") + meta("citation_author", "Smith, AB")
+    assert read(tags).author == "Smith, JK; Smith, AB"
+    assert read(meta("citation_author", "Ada Finch | Aviary")).author == "Ada Finch"
+    name = "Bird Watch and Nest Care"
+    assert read(json_ld({"@type": "Article", "author": {"name": name}})).author == name
+    assert read(json_ld({"@type": "Article", "author": name})).author == "Bird Watch; Nest Care"
+
+
+@pytest.mark.parametrize(
+    ("title", "markup", "headline"),
+    [
+        ("Aviary - Swifts return", "<h1>Aviary</h1><h2>Swifts return</h2>", "Swifts return"),
+        ("Owls | Aviary", '<h1><a href="/">Aviary</a></h1>', "Owls"),
+        ("Contact | Aviary", "<h1>Aviary</h1>", "Contact"),
+        ("Owls | Aviary", "<h2>Aviary</h2><h1>Owls</h1>", "Owls"),
+    ],
+)
+def test_logo_is_not_the_headline(title, markup, headline):
+    assert read(markup, title)[:2] == (headline, "Aviary")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '5 min read · Updated <time datetime="2021-05-06">6 May 2021</time>',
+        'By Ann Lee, staff writer for the nature desk | Updated <time datetime="2021-05-06">',
+        "Last revised 6 May 2021",
+        "Last changed: 6 May 2021",
+        "Stand: 06.05.2021",
+        "Dernière mise à jour : 6 mai 2021",
+        "Version 10.04.12",
+    ],
+)
+def test_update_or_version_is_not_the_publication(line):
+    assert read(article(f'<p class="meta">{line}</p>')).published is None
+
+
+def test_date_with_the_year_first():
+    assert read(meta("citation_date", "2020 Mar 4")).published == "2020-03-04"
+
+
+@pytest.mark.parametrize("kind", ["Book", "VideoObject", "SoftwareSourceCode", "Product"])
+def test_item_speaks_for_a_page_that_has_nothing_else(kind):
+    item = {"@type": kind, "author": "Bo Lark", "datePublished": "2020-05-06", "publisher": "Owl"}
+    found = read(json_ld(item))
+    assert (found.author, found.published, found.site_name) == ("Bo Lark", "2020-05-06", None)
+    assert read(json_ld([item, item | {"author": "Cy Swift"}])).author is None
+    assert read(json_ld([item, {"@type": "Article"}])).author is None
+
+
+def test_angle_brackets_go_only_if_they_are_markup():
+    text = "The <a> element makes a link; if a<b and c>d"
+    found = read(meta("description", text) + meta("og:title", text))
+    assert (found.description, found.open_graph) == (text, {"og:title": [text]})
+    assert read(meta("description", "<p>Small <b>birds</b></p>")).description == "Small birds"
+
+
+def test_keywords_are_split_at_the_arabic_comma():
+    assert read(meta("keywords", "طيور، هجرة")).keywords == ["طيور", "هجرة"]
+
+
+@pytest.mark.parametrize(("tag", "code"), [("cz", "cs"), ("us", None), ("zz", None), ("nn", "nn")])
+def test_language_is_an_iso_code(tag, code):
+    assert read(f'<html lang="{tag}">').language == code
+
+
+def test_a_few_quotations_do_not_outvote_a_long_document():
+    quotation = "هذا طائر صغير يغني بصوت عال في فصل الشتاء. " * 10
+    part = GERMAN * 30 + quotation + GERMAN * 30
+    assert read("", text=part * 3 + GERMAN * 124).language == "de"

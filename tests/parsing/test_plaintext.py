@@ -2,6 +2,7 @@ import textwrap
 
 import pytest
 
+from hubwalk.core.records import Outcome
 from hubwalk.parsing.printed.plaintext import parse_text
 
 PROSE = (
@@ -114,3 +115,23 @@ def test_encodings_and_control_characters():
 @pytest.mark.parametrize("unit", ["[", "[a](", "http://a(", "www.", "10.1000/<", "a-\n", "\xad\n"])
 def test_long_repetitions_do_not_stall(unit):
     assert len(parse_text((unit * 50_000).encode()).links) <= 2
+
+
+def test_a_quoted_charset_is_not_the_texts_own():
+    text = 'Put <meta charset="iso-8859-1"> in your page. Café, naïve.'
+    assert text_of(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["def f():\n    if x:\n        return 1", "    x = 1", "a\tb\tc\nbee\t\t3\n\t2\t"],
+)
+def test_code_and_rows_keep_their_spacing(text):
+    assert text_of(text) == text
+    assert text_of(f"```\n{text}\n```") == text.rstrip()
+
+
+def test_a_bare_notice_is_a_soft_404():
+    assert parse_text(b"404: Not Found\n").flag is Outcome.SOFT_404
+    assert parse_text(b"200 OK\n404 Not Found").flag is None
+    assert parse_text(b"").flag is None

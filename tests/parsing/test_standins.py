@@ -72,6 +72,8 @@ def test_boilerplate_does_not_hide_a_notice_that_is_given_twice(title, words):
         "<p>The domain name wrens.test may be for sale.</p>",
         "<p>wrens.test is parked free, courtesy of a registrar.</p>",
         "<a href='/buy'>Buy this domain</a><p>Related searches</p>",
+        "<h1>wrens.test</h1><p>is parked free, courtesy of GoDaddy.com.</p>",
+        "<h1>Your domain has expired</h1><p>Renew it now.</p>",
         "<p>Diese Domain steht zum Verkauf.</p>",
         "<p>Ce nom de domaine est à vendre</p>",
         "<p>Este dominio está en venta</p>",
@@ -105,10 +107,49 @@ def test_title_tells_of_a_parked_domain_despite_a_sales_pitch(title):
         f'<div id="x9"></div>{BUNDLE}',
         '<noscript><iframe src="/ns.html" width="0"></iframe></noscript><div id="root"></div>',
         in_template('<div id="app"></div>') + BUNDLE,
+        f'<div id="root"><p>Loading Birds…</p></div>{BUNDLE}',
+        f'<nav>{MENU}</nav><div id="root"></div><footer>© Wrens</footer>{BUNDLE}',
     ],
 )
 def test_script_shell(body):
     assert flag(body) is Outcome.SCRIPT_SHELL
+
+
+def test_browser_check_is_a_script_shell():
+    body = (
+        "<h1>wrens.test</h1><h2>Checking if the site connection is secure</h2>"
+        f"<noscript>Enable JavaScript and cookies to continue</noscript>{BUNDLE}"
+    )
+    assert flag(body, "Just a moment...") is Outcome.SCRIPT_SHELL
+
+
+@pytest.mark.parametrize(
+    ("title", "heading", "line"),
+    [
+        ("Page not found", "Page not found", "This usually means the page has moved."),
+        ("Page not found", "Page not found", "Find out how to contact us."),
+        ("Page not found", "Page not found", "Status code: 404"),
+        ("Wrens", "Nothing Found", "It seems we can’t find what you’re looking for."),
+        ("404 - File or directory not found.", "Server Error", ""),
+        ("404 | Wrens", "404", "Looks like this bird has flown."),
+    ],
+)
+def test_error_page_with_a_word_of_its_own(title, heading, line):
+    assert flag(in_template(f"<h1>{heading}</h1><p>{line}</p>"), title) is Outcome.SOFT_404
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("It works!", "<h1>It works!</h1>"),
+        ("IIS7", '<img src="welcome.png">'),
+        ("Caddy works!", "<h1>Congratulations!</h1>"),
+        ("Apache HTTP Server Test Page powered by CentOS", "<h1>Testing 123..</h1>"),
+        ("Test Page for the Nginx HTTP Server on Red Hat Enterprise Linux", "<h1>Welcome</h1>"),
+    ],
+)
+def test_default_page_of_a_server(title, body):
+    assert flag(body, title) is Outcome.PARKED_DOMAIN
 
 
 ERROR_ARTICLE = "<h1>404 Not Found</h1><p>This status code means that there is no such page.</p>"
@@ -137,6 +178,19 @@ REAL_PAGES = {
     "Rendered": f'<div id="root"><p>Wrens sing loudly.</p></div>{BUNDLE}',
     "Opening hours": "<noscript>Please enable JavaScript.</noscript><p>Open 9 to 5.</p>",
     "Languages": f"<p>JavaScript support is needed.</p>{BUNDLE}",
+    "Camera import - Forum": f"<h1>File not found</h1><p>{prose(1, 120)}</p>",
+    "Pallid swift": "<h1>Pallid swift</h1><p>A vagrant.</p><h3>Nest</h3><p>Not found</p>",
+    "API": "<h1>Get a bird</h1><ul><li>200 OK</li><li>404 Not Found</li></ul>",
+    "Document 404 - Foreign Relations": "<h1>Document 404</h1><p>A telegram.</p>",
+    "Product 404 | Shop": "<h1>Product 404</h1><p>Oak bird table.</p>",
+    "The 404 | Nashville": "<h1>The 404</h1><p>A restaurant.</p>",
+    "Notes": f"<p>JavaScript functions return undefined unless you say otherwise.</p>{BUNDLE}",
+    "How to enable JavaScript": "<p>To enable JavaScript in Firefox, open about:config.</p>"
+    f"<p>To enable JavaScript in Chrome, open Settings.</p>{BUNDLE}",
+    "Map": f"<svg><text>Breeding range</text></svg>{BUNDLE}",
+    "Status": "<p>Sorry. The domain expired last week and I forgot to renew it.</p>",
+    "Vignoble": "<p>Le domaine est à vendre avec 12 hectares de vignes</p>",
+    "It works!": "<h1>It works!</h1><p>The nest camera is back.</p>",
 }
 
 
