@@ -13,6 +13,7 @@ from hubwalk.config.values import is_url
 from hubwalk.core.addresses import Zone
 from hubwalk.core.errors import CrawlError
 from hubwalk.core.records import (
+    FLAGS,
     LISTING_OUTCOMES,
     MEANINGS,
     PAGE_OUTCOMES,
@@ -35,7 +36,7 @@ from hubwalk.parsing.formats import START_BYTES, Format, format_of_file
 from hubwalk.store.history import PastCapture
 
 # The newest pages are parsed again for their links, up to any of these. It is what a resume costs.
-REPLAYED_PAGES, _REPLAYED_LINKS, _REPLAYED_BYTES = 600, 60_000, 80_000_000
+REPLAYED_PAGES, _REPLAYED_LINKS, _REPLAYED_BYTES = 600, 60_000, 60_000_000
 _READ_TOGETHER = 16
 _UNDER_WAY = (State.QUEUED, State.RETRY)
 _LEFT_OUT = "The example %s is left out: %s."
@@ -127,6 +128,8 @@ class Lessons:
                 failures.append((example, await self._failure(example, reading)))
             else:
                 parts.follower.teach(example.key, reading, example.relevant)
+                if example.capture and example.capture.outcome in FLAGS:  # the user knows better
+                    parts.ledger.batch.unflagged.append((example.capture.id,))
                 taught.append((example, exchange, reading))
         if failures and not parts.steering.has_topic:
             example, reason = failures[0]

@@ -23,7 +23,7 @@ from hubwalk.store.documents import (
     class_folders,
     documents_in,
     is_table,
-    read_document,
+    read_documents,
     table_documents,
 )
 from hubwalk.store.exports import replacing
@@ -185,7 +185,7 @@ def classify(
 
 def _documents_of(path: Path) -> Iterable[Document]:
     if not path.is_dir():
-        return table_documents(path, labelled=False) if is_table(path) else [read_document(path)]
+        return table_documents(path, labelled=False) if is_table(path) else read_documents(path)
     if not has_catalogue(path):
         if (first := next(documents := documents_in(path), None)) is None:
             raise InputError(f"{path} holds no text. Give a folder of HTML or text files.")

@@ -23,6 +23,7 @@ def export(
     level: Level | None,
     self_loops: bool,
     content_links: bool,
+    keep_template: bool,
 ) -> str:
     format = path.suffix.lower().removeprefix(".")
     if format not in ("gexf", *WRITERS):
@@ -43,7 +44,8 @@ def export(
     if what == "pages" and content_links:
         raise UsageError("--content-links chooses links, not pages. Leave it out.")
     if what == "pages":
-        return f"{_write(path, format, Page._fields, reader.pages(None, None, False)):,} pages"
+        pages = reader.pages(None, None, False, keep_template)
+        return f"{_write(path, format, Page._fields, pages):,} pages"
     if what == "links":
         links = reader.links(content_only=content_links)
         return f"{_write(path, format, PageLink._fields, links):,} links"

@@ -11,11 +11,17 @@ from typing import NamedTuple
 from hubwalk.core.errors import InputError, MayParseSlowly, PagePastLimit, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.urls import typed_url
-from hubwalk.parsing.formats import START_BYTES, Format, format_of_file
+from hubwalk.parsing.formats import (
+    START_BYTES,
+    format_of_file,
+    is_named_a_document,
+    is_plainly_a_document,
+)
 from hubwalk.parsing.templates import template_of
 from hubwalk.parsing.views import Original, View, Wanted, view_of
 from hubwalk.store.documents import files_in, past_a_limit, read_original
 from hubwalk.store.schema import CATALOGUE
+from hubwalk.store.tables import read_file
 
 # Workers take about as long to start as these many documents take to read.
 _INLINE_DOCUMENTS = 150
@@ -55,11 +61,20 @@ def extract_all(
     is_one = isinstance(sources, str | bytes | os.PathLike)
     named: list[AnyPath | bytes] = [sources] if is_one else list(sources)  # type: ignore[list-item,arg-type]
     address = typed_url(url) if url else None
-    if one_site and any(map(_is_snapshot, named)):
-        raise UsageError("A snapshot's templates are found by host. Leave out --one-site.")
+    if (one_site or url) and any(map(_is_snapshot, named)):
+        raise UsageError("A snapshot knows its pages' sites. Leave out --one-site and --url.")
+    pipes: dict[AnyPath | bytes, list[_Job]] = {}  # they can be read only once
 
     def jobs() -> Iterator[_Job]:
-        return chain.from_iterable(_jobs(source, address) for source in named)
+        for source in named:
+            if (
+                one_site
+                and source not in pipes
+                and not isinstance(source, bytes)
+                and user_path(source).is_fifo()
+            ):
+                pipes[source] = list(_jobs(source, address))
+            yield from pipes.get(source) or _jobs(source, address)
 
     def views() -> Iterator[View]:
         todo = jobs()
@@ -97,23 +112,17 @@ def _jobs(source: AnyPath | bytes, url: str | None) -> Iterator[_Job]:
             yield InputError(f"{source} holds no HTML page, PDF or text. Name another folder.")
     for file in files:
         job = _original(file)
-        yield job._replace(url=url) if isinstance(job, Original) else job
+        yield job._replace(url=url or job.url) if isinstance(job, Original) else job
 
 
 def _is_document(path: Path) -> bool:
-    """Of a folder's files, all but its scripts, styles, tables and pictures."""
+    """Of a folder's files, not its scripts, styles, tables and pictures."""
+    if is_named_a_document(path.name):
+        return True
     try:
-        with path.open("rb") as file:
-            format = format_of_file(file.read(START_BYTES), path.name)
-    except OSError:
+        return is_plainly_a_document(read_file(path, "a document", START_BYTES))
+    except InputError:
         return True  # to be reported
-    suffixes = "".join(path.suffixes[-2:]).lower()
-    is_named = any(it in suffixes for it in (".htm", ".xhtm", ".pdf", ".txt", ".md", ".rst"))
-    return is_named or (
-        format in (Format.HTML, Format.PDF)
-        and suffixes[-4:] not in (".svg", ".xml", ".css")
-        and not suffixes.endswith((".js", ".json"))
-    )
 
 
 def _original(source: AnyPath | bytes) -> _Job:

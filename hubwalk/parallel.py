@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 from hubwalk.crawler.workers import BATCH_BYTES, BATCH_ITEMS, WorkerLost, Workers
@@ -56,15 +56,23 @@ def _batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[
 @contextmanager
 def _background_loop(workers: Workers) -> Iterator[_Submit]:
     loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, name="hubwalk", daemon=True)
+
+    def run() -> None:
+        with closing(loop):
+            loop.run_forever()
+
+    thread = threading.Thread(target=run, name="hubwalk", daemon=True)
     thread.start()
 
     async def finish() -> None:
         tasks = asyncio.all_tasks() - {asyncio.current_task()}
         for task in tasks:
             task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-        await workers.close()
+        try:
+            await asyncio.gather(*tasks, return_exceptions=True)
+            await workers.close()
+        finally:
+            loop.stop()
 
     try:
         yield lambda work: asyncio.run_coroutine_threadsafe(work, loop)
@@ -72,7 +80,6 @@ def _background_loop(workers: Workers) -> Iterator[_Submit]:
         # When Python ends with an iterator unfinished, the thread runs no more. The workers then
         # end with their pipes.
         if not sys.is_finalizing():
-            asyncio.run_coroutine_threadsafe(finish(), loop).result()
-            loop.call_soon_threadsafe(loop.stop)
-            thread.join()
-            loop.close()
+            asyncio.run_coroutine_threadsafe(finish(), loop)
+            if threading.current_thread() is not thread:  # garbage is collected on any thread
+                thread.join()

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from hubwalk.config.values import is_url
 from hubwalk.core.errors import InputError, SnapshotError
 from hubwalk.core.identity import fingerprint
 from hubwalk.core.paths import AnyPath, user_path
@@ -14,7 +15,6 @@ from hubwalk.core.records import PAGE_OUTCOMES, UNREACHED, Exchange, Outcome, St
 from hubwalk.core.urls import host_of
 from hubwalk.crawler.copies import Copies
 from hubwalk.crawler.desk import plain_size
-from hubwalk.crawler.frontier import EXAMPLE_PRIORITY
 from hubwalk.crawler.pagework import Reading, work_on
 from hubwalk.crawler.seen import Seen
 from hubwalk.parallel import in_workers
@@ -23,6 +23,7 @@ from hubwalk.store.batch import Batch
 from hubwalk.store.derived import MetadataCache
 from hubwalk.store.labels import Labels
 from hubwalk.store.lock import locked
+from hubwalk.store.material import Material
 from hubwalk.store.reader import Reader
 from hubwalk.store.rewrite import Past, Rewrite, rewriting
 from hubwalk.store.warc import load_exchange
@@ -46,25 +47,30 @@ def reparse(folder: AnyPath) -> Reparsed:
     """
     path = user_path(folder)
     schema.require_catalogue(path, to_upgrade=True)
-    with locked(path):
-        with rewriting(path) as rewrite:
-            result = _Reparser(path, rewrite).run()
+    with locked(path), rewriting(path) as rewrite:
+        for (warc_id,) in rewrite.rows("SELECT id FROM warcs"):
+            if not (warc := schema.warc_path(path, warc_id)).is_file():
+                raise SnapshotError(f"{warc} is missing, so nothing has changed. Restore it.")
+        result = _Reparser(path, rewrite).run()
+        if result.failed and not result.pages:
+            raise SnapshotError(
+                f"No page of {path} could be read, so nothing has changed. Run `hubwalk verify`."
+            )
+        rewrite.set_scores(_scores(rewrite))
         MetadataCache(path).clear()
-        if (reader := Reader(path)).settings().has_topic:
-            _score(reader)
     return result
 
 
-def _score(reader: Reader) -> None:
-    from hubwalk.store.material import Material
+def _scores(reader: Reader) -> list[tuple[int, float]]:
+    if not reader.settings().has_topic:
+        return []
     from hubwalk.topics import SnapshotTopic
 
     try:
-        topic = SnapshotTopic(reader)
+        return list(SnapshotTopic(reader).scores())
     except InputError as error:
         log.warning("The pages keep their relevance. %s", error)
-    else:
-        Material(reader).write_scores(list(topic.scores()), topic.last_label)
+        return []
 
 
 class _Reparser:
@@ -73,7 +79,10 @@ class _Reparser:
         self._seen, self._hosts = Seen(rewrite.fingerprints()), rewrite.host_ids()
         self._labelled = Labels(folder).current()
         self._copies, self._batch = Copies(), Batch()
-        self._examples: set[int] = set()
+        settings = rewrite.settings()
+        urls = list(filter(is_url, (*settings.examples, *settings.counter_examples)))
+        places = Material(rewrite).locate(urls, originals=False)
+        self._examples = {place.capture_id for place in places.values()}
         self._waiting: deque[Past] = deque()
 
     def run(self) -> Reparsed:
@@ -85,8 +94,6 @@ class _Reparser:
             work, self._exchanges(), partial(plain_size, max_bytes=max_bytes)
         ):
             past = self._waiting.popleft()
-            if past.priority >= EXAMPLE_PRIORITY:
-                self._examples.add(past.id)
             was_page = past.outcome in PAGE_OUTCOMES
             if isinstance(reading, Reading) and reading.outcome in PAGE_OUTCOMES:
                 changed += self._replace(past, reading)

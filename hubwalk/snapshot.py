@@ -216,6 +216,7 @@ class Snapshot:
         level: Level | None = None,
         self_loops: bool = False,
         content_links: bool = False,
+        keep_template: bool = False,
     ) -> str:
         """Write a graph, the pages or the links, and say in a few words what was written.
 
@@ -224,7 +225,9 @@ class Snapshot:
         """
         from hubwalk.exporting import export
 
-        return export(self._reader, user_path(path), what, level, self_loops, content_links)
+        return export(
+            self._reader, user_path(path), what, level, self_loops, content_links, keep_template
+        )
 
 
 def open(folder: AnyPath) -> Snapshot:

@@ -28,8 +28,8 @@ def load_graph(
 
 def verify(source: AnyPath) -> "Verdict":
     """Check a snapshot, or a WARC file from any tool."""
-    from hubwalk.snapshot import Snapshot
-    from hubwalk.store.verify import verify_file
+    from hubwalk.store.reader import Reader
+    from hubwalk.store.verify import verify_file, verify_snapshot
 
     path = user_path(source)
-    return verify_file(path) if path.is_file() else Snapshot(path).verify()
+    return verify_file(path) if path.is_file() else verify_snapshot(Reader(path, to_upgrade=True))

@@ -31,7 +31,7 @@ class Archived(NamedTuple):
 class StoredDocuments:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._max_bytes = max(run.settings.max_page_bytes for run in reader.runs())
+        self._max_bytes = reader.max_page_bytes()
 
     @classmethod
     def of(cls, folder: Path) -> Self:

@@ -22,12 +22,13 @@ from hubwalk.parsing.maintext.choice import (
     main_text,
 )
 from hubwalk.parsing.maintext.network import Model, shipped_model
+from hubwalk.parsing.maintext.paths import CONTROLS, HEADINGS
 from hubwalk.parsing.maintext.regions import Flags, Placed, placed, regions_of
 from hubwalk.parsing.nesting import Risk, is_too_nested, parse_risk
 from hubwalk.parsing.standins.consent import notice_in, speaks_of_consent
 
 _FEW_CHARACTERS = 300
-_BESIDE_A_WALL = 80  # characters: its heading and its buttons
+_HEADING, _BESIDE_A_WALL = 80, 25  # characters
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Dissection:
     texts: list[str]  # of the kept blocks
     text: str
     is_consent_wall: bool = False
+    in_template: Flags | None = None  # the blocks that were left out for that
 
     @cached_property
     def hint_nodes(self) -> list[LexborNode]:
@@ -59,9 +61,9 @@ class Dissection:
         """Of each block."""
         return regions_of(self.place, self.choice.is_kept, self.choice.region_odds)
 
-    def keep(self, is_kept: Flags, texts: list[str] | None = None) -> None:
+    def keep(self, is_kept: Flags) -> None:
         self.choice = self.choice._replace(is_kept=is_kept)
-        self.texts = kept_texts(self.layout, self.choice) if texts is None else texts
+        self.texts = kept_texts(self.layout, self.choice)
         self.text = main_text(self.choice, self.texts)
 
 
@@ -133,13 +135,20 @@ def title_of(document: LexborHTMLParser) -> str:
 def _look_behind_a_notice(page: Dissection) -> None:
     """If the text is largely a cookie notice, or only its heading, choose again without it."""
     layout, choice = page.layout, page.choice
-    is_heading = len(page.text) <= _BESIDE_A_WALL and speaks_of_consent(page.text)
+    is_heading = _heads_a_notice(page.text)
     if not (is_heading or notice_in(page.text)):
         return
     texts = block_texts(layout, np.arange(layout.block_count))
     if notice := notice_in("\n".join(filter(None, texts)) if is_heading else page.text):
+        cues = choice.cues
         is_other = np.array([notice.isdisjoint(text.split("\n")) for text in texts])
-        page.keep(likeliest(choice.chances, choice.cues.sizes * is_other))
-        if len(page.text) <= _BESIDE_A_WALL:
-            page.keep(choice.is_kept)
+        is_other &= (CONTROLS.around(cues.paths) == 0) & ~np.array([*map(_heads_a_notice, texts)])
+        words = (cues.sizes - cues.linked) * is_other
+        if words.sum() > _BESIDE_A_WALL or words @ HEADINGS.around(cues.paths):
+            page.keep(likeliest(choice.chances, cues.sizes * is_other, choice.joins_row))
+        else:
             page.is_consent_wall = True
+
+
+def _heads_a_notice(text: str) -> bool:
+    return len(text) <= _HEADING and speaks_of_consent(text)

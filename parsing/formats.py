@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from enum import Enum
+from os.path import splitext
 
 from hubwalk.core.errors import MayParseSlowly
 from hubwalk.core.records import Hints, ParsedPage
@@ -26,6 +27,10 @@ _TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".rst")
 _PDF_TYPE = re.compile(r"pdf|acrobat|octet-?stream|download|binary")
 _PDF_START = re.compile(rb"[^<]{0,1024}?%PDF-\d")
 _HTML_ROOT = re.compile(rb"<(?:html|!doctype html)\b", re.IGNORECASE)
+_PAGE_START = re.compile(
+    r"\s*+(?:<\?xml[^>]*+>\s*+|<!--.*?-->\s*+)*+<(?:!doctype html|html|head|meta|title|body)\b",
+    re.IGNORECASE | re.DOTALL,
+)
 _TAG = re.compile(r"</[a-z]\w*>|<(?:html|body|p|br|div|a href)\b", re.IGNORECASE)
 _NOT_BEFORE_MARKUP = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n\f"
 # The bytes that the MIME Sniffing Standard calls binary, but for the last marks of old DOS files.
@@ -43,29 +48,45 @@ def is_other_markup(start: bytes) -> bool:
 
 
 def format_of_response(start: bytes, media_type: str, content_type: str) -> Format | None:
-    if start.startswith(b"%PDF-") or (_PDF_TYPE.search(media_type) and _PDF_START.match(start)):
+    if _is_pdf(start, is_named=bool(_PDF_TYPE.search(media_type))):
         return Format.PDF
     if media_type in _HTML_TYPES or (media_type in _XML_TYPES and _HTML_ROOT.search(start)):
         return Format.HTML
     if not media_type and _starts_with_a_tag(start):
         return Format.HTML
-    is_text = media_type in _TEXT_TYPES and not _is_binary(decode(start, content_type)[1])
-    return Format.TEXT if is_text else None
+    is_text = media_type in ("", *_TEXT_TYPES) and not _is_binary(decode(start, content_type)[1])
+    return Format.TEXT if is_text and (media_type or start) else None
+
+
+def suffix_of(name: str) -> str:
+    """In lower case, and past that of a compression."""
+    return splitext(re.sub(r"\.(?:gz|xz|bz2)$", "", name.lower()))[1]  # noqa: PTH122
 
 
 def format_of_file(start: bytes, name: str) -> Format | None:
     """By what it holds, and where that leaves a doubt, by its name."""
-    name, text = name.lower(), decode(start)[1]
-    if start.startswith(b"%PDF-") or (".pdf" in name and _PDF_START.match(start)):
+    suffix, text = suffix_of(name), decode(start)[1]
+    if _is_pdf(start, is_named=suffix == ".pdf") or (suffix == ".pdf" and not start):
         return Format.PDF
-    if "\0\0" in text[:1_024] or start.startswith(b"%PDF"):
+    if "\0\0" in text[:1_024]:
         return None
-    has_tags = _starts_with_a_tag(start)
-    if name.removesuffix(".gz").endswith(_TEXT_SUFFIXES):
-        is_html = has_tags and (".txt" in name or bool(_HTML_ROOT.search(start)))
+    if suffix in _TEXT_SUFFIXES:
+        is_html = bool(_PAGE_START.match(text))
     else:
-        is_html = has_tags or ".htm" in name or bool(_TAG.search(text))
+        is_html = _starts_with_a_tag(start) or "htm" in suffix or bool(_TAG.search(text))
     return Format.HTML if is_html else None if _is_binary(text) else Format.TEXT
+
+
+def is_named_a_document(name: str) -> bool:
+    return "htm" in (suffix := suffix_of(name)) or suffix in (".pdf", ".mht", *_TEXT_SUFFIXES)
+
+
+def is_plainly_a_document(start: bytes) -> bool:
+    return _is_pdf(start, is_named=False) or bool(_PAGE_START.match(decode(start)[1]))
+
+
+def _is_pdf(start: bytes, *, is_named: bool) -> bool:
+    return start.lstrip().startswith(b"%PDF") or (is_named and bool(_PDF_START.match(start)))
 
 
 def _starts_with_a_tag(start: bytes) -> bool:
@@ -74,7 +95,7 @@ def _starts_with_a_tag(start: bytes) -> bool:
 
 def _is_binary(text: str) -> bool:
     """A stray control character does not make it so."""
-    return len(_BINARY.findall(text)) > len(text) / 100
+    return len(_BINARY.findall(text)) > 1 + len(text) / 100
 
 
 def parse_document(

@@ -16,12 +16,15 @@ from hubwalk.core.records import IN_MENU
 
 Ints = NDArray[np.int64]
 
-_TEXT, _INLINE, _SPAN, _BOX, _MENU, _CODE = range(6)
-_ANCHOR, _STYLED, _IMAGE, _BREAK, _FIELD, _EMBEDDED_LINK, _HINT, _DRAWING, _INVISIBLE = range(6, 15)
+_TEXT, _INLINE, _SPAN, _BOX, _CELL, _CONTROL, _MENU, _CODE, _ANCHOR, _STYLED = range(10)
+_IMAGE, _BREAK, _FIELD, _EMBEDDED_LINK, _HINT, _DRAWING = range(10, 16)
+_RAISED, _FORMULA, _INVISIBLE = range(16, 19)
 _ROLE_TAGS = {
-    _BOX: "address article aside blockquote body button caption center dd details dialog dir div "
-    "dl dt fieldset figcaption figure form h1 h2 h3 h4 h5 h6 header hgroup hr html label legend li "
-    "main menu noscript ol p section summary table td th tr ul",
+    _BOX: "address article aside blockquote body caption center dd details dialog dir div "
+    "dl dt fieldset figcaption figure form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li "
+    "main menu noscript ol p section summary table tr ul",
+    _CELL: "td th",
+    _CONTROL: "button label",
     _MENU: "footer nav",
     _CODE: "listing plaintext pre xmp",
     _ANCHOR: "a",
@@ -32,16 +35,19 @@ _ROLE_TAGS = {
     _EMBEDDED_LINK: "area frame iframe",
     _HINT: "base link meta noframes",
     _DRAWING: "svg",
+    _RAISED: "sup",
+    _FORMULA: "math",
     _INVISIBLE: "audio canvas datalist head noembed rp rt script style template title video",
 }
 # A box's tag is its place here.
-TAGS = " ".join(_ROLE_TAGS[role] for role in (_BOX, _MENU, _CODE)).split()
+TAGS = " ".join(_ROLE_TAGS[role] for role in range(_BOX, _CODE + 1)).split()
 CODE_TAGS = _ROLE_TAGS[_CODE].split()
 # Marks a line break that the page asked for; newlines in its source are only white space.
 LINE_BREAK = "\x1e"
 # A menu's links, and what shows that it needs the full walk: an unclosed one holds the article.
 _MENU_PARTS = "a[href], area, iframe, main, article, h1, a script, a style"
 _HIDDEN_STYLE = re.compile(r"display\s*+:\s*+none|visibility\s*+:\s*+hidden", re.IGNORECASE)
+_POWER = re.compile(r"\d[-−–+]?\d")
 _STROKES = frozenset("circle defs ellipse line path polygon polyline rect title use".split())
 
 _SAMPLE = LexborHTMLParser("<p>text<!--comment-->")
@@ -93,7 +99,7 @@ def lay_out(
     with_styles: bool = False,
     with_links: bool = True,
 ) -> Layout:
-    """This loop sees every node of every page, which is why it is flat and calls no helpers.
+    """This loop sees every node of every page, which is why it is flat and seldom calls a helper.
 
     A trusted <nav> or <footer> becomes one block without text. Unless `with_links`, its links are
     only counted.
@@ -111,7 +117,8 @@ def lay_out(
     open_links: list[tuple[str, dict[str, str | None], int]] = []  # reference, attributes, block
     offset = linked = images = fields = block_count = open_code = 0
     label: str | None = None
-    has_text = has_link = needs_space = False
+    has_text = needs_space = False
+    is_block = False  # even without text
     role_of = (_STYLED_ROLES if with_styles else _ROLES).get
     node: LexborNode | None = root
     while True:
@@ -133,9 +140,17 @@ def lay_out(
             elif role <= _SPAN:
                 if (following := node.next) is not None:
                     open_nodes.append((following, _INLINE, 0))
-                is_aside = has_text and role == _SPAN and _is_hidden_word(node)
-                node = None if is_aside else node.first_child
+                if role == _SPAN:
+                    attributes = node.attributes
+                    if ("style" in attributes or "hidden" in attributes) and _is_unseen(node):
+                        node = None
+                        continue
+                node = node.first_child
             elif role <= _CODE:
+                if role == _CONTROL and has_text and (after := _text_after(node)):
+                    open_nodes.append((after, _INLINE, 0))  # it is a word of a sentence
+                    node = node.first_child
+                    continue
                 is_opening = True
                 break
             elif role <= _STYLED:
@@ -144,6 +159,9 @@ def lay_out(
                     if "href" in attributes:
                         open_links.append((attributes["href"] or "", attributes, block_count))
                         label = None
+                        if needs_space and links and links[-1][2] == offset:  # links in a row
+                            pieces.append(" ")
+                            offset += 1
                     else:
                         role = _STYLED
                 open_nodes.append((node, role, offset))
@@ -165,11 +183,21 @@ def lay_out(
                         links.append(
                             (reference, offset, offset, name, attributes.get("rel"), block_count)
                         )
-                        has_link = True
+                        is_block = True
                 elif role == _HINT:
                     hints.append(node)
                 elif role == _DRAWING and not open_links:
-                    has_link |= _add_drawn_links(node, links, block_count)
+                    is_block |= _add_drawn_links(node, links, block_count)
+                elif role in (_RAISED, _FORMULA):
+                    if role == _FORMULA:
+                        for source in node.css("annotation, annotation-xml"):
+                            source.decompose(recursive=False)
+                    elif has_text and _POWER.match(pieces[-1][-1:] + node.text(deep=False)):
+                        pieces.append("^")  # or 10 to the 3 would be 103
+                        offset += 1
+                    open_nodes.append((node, _STYLED, offset))
+                    node = node.first_child
+                    continue
                 node = node.next
         else:
             node, role, opened_at = open_nodes.pop()
@@ -181,7 +209,7 @@ def lay_out(
                     if not label and offset - opened_at < 3:
                         label = attributes.get("title")
                     if block == block_count or has_text:
-                        block, has_link = block_count, True
+                        block, is_block = block_count, True
                     else:  # it holds whole blocks
                         block = block_count - 1
                     links.append(
@@ -192,15 +220,17 @@ def lay_out(
                 node = node.next
                 continue
             is_opening = False
+            if role == _CELL and block_count == opened_at:
+                is_block = True  # an empty cell is a block too, as it keeps the columns apart
 
         # A box opens or closes, and so ends the block.
-        if has_text or has_link:
+        if has_text or is_block:
             pieces.append("\n")
             offset += 1
             blocks += offset, linked, len(links), images, fields
             block_count += 1
             linked = 0
-            has_text = has_link = needs_space = False
+            has_text = is_block = needs_space = False
         if role == _CODE:
             open_code += 1 if is_opening else -1
         if not is_opening:
@@ -220,7 +250,7 @@ def lay_out(
         # A menu that nothing follows may be unclosed, and hold the rest of the page.
         if role == _MENU and trusts_menus and not open_links and node.next is not None:
             # One failure ends the trust, or nested menus would be searched over and over.
-            trusts_menus = has_link = _add_menu_links(node, links, block_count, with_links)
+            trusts_menus = is_block = _add_menu_links(node, links, block_count, with_links)
             node = None if trusts_menus else node.first_child
         else:
             node = node.first_child
@@ -243,12 +273,15 @@ def is_hiding(attribute: str, value: str | None) -> bool:
     )
 
 
-def _is_hidden_word(span: LexborNode) -> bool:
-    """A hidden span that holds only text, and so no link."""
-    attributes = span.attributes
-    if "style" not in attributes and "hidden" not in attributes:
-        return False
-    return any(is_hiding(*it) for it in attributes.items()) and not any(span.iter())
+def _text_after(node: LexborNode) -> LexborNode | None:
+    after = node.next
+    return after if after and after.is_text_node and not after.is_empty_text_node else None
+
+
+def _is_unseen(span: LexborNode) -> bool:
+    """A hidden span, of so little depth that it is plain to see that it holds no link."""
+    is_hidden = any(is_hiding(*it) for it in span.attributes.items())
+    return is_hidden and not any(it.tag_id == _ANCHOR_ID or any(it.iter()) for it in span.iter())
 
 
 def _array(numbers: list[int]) -> Ints:

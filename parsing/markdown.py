@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -14,13 +13,13 @@ from hubwalk.parsing.maintext.choice import as_code, headline_of, tidy
 from hubwalk.parsing.maintext.paths import HEADING_TAGS
 
 MAX_DEPTH = 20  # of lists and quotes; deeper ones are flattened
-_MAX_COLUMNS = 200
+_MAX_COLUMNS = 100
 _SHAPING = {*HEADING_TAGS, *CODE_TAGS, "blockquote", "li", "ol", "ul", "table", "dt"}
 _MARK_OF_TAG = {"b": "**", "strong": "**", "em": "*", "i": "*"}
 _CODE_STYLES = ("code", "kbd", "samp", "tt")
 _SPECIAL = re.compile(r"[\\`*\[\]<~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
-_LINE_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>=|]|[-+](?: |-|$)))", re.MULTILINE)
-_LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-(?:source-)?([\w+#]{1,20})")
+_LINE_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>=|]|:-|[-+](?: |-|$)))", re.MULTILINE)
+_LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-(?:source-)?([\w+#-]{1,20})")
 
 
 @dataclass
@@ -50,9 +49,10 @@ class _Writer:
         is_kept[headline_of(layout, page.choice)] = True
         self._kept = (is_kept & (page.choice.cues.sizes > 0)).nonzero()[0].tolist()
         self._styled = sorted(((start, -end, node.tag or "") for node, start, end in layout.styled))
+        self._classes: dict[int, str] = {}
         self._cells: dict[int, tuple[int, int]] = {}
-        self._rows: defaultdict[int, list[LexborNode]] = defaultdict(list)  # by their table
         self._page = _Box("", layout.nodes[-1], 0, layout.block_count)
+        self._last_list = "", 0, False  # its tag, where it ended, and whether it was a second one
         self._build_tree()
 
     def _build_tree(self) -> None:
@@ -63,8 +63,6 @@ class _Writer:
                 around.pop()
             if (tag := TAGS[number]) in ("td", "th"):
                 self._cells[node.mem_id] = first, end
-            elif tag == "tr" and around[-1].tag == "table":
-                self._rows[around[-1].node.mem_id].append(node)
             elif tag in _SHAPING and len(around) <= 2 * MAX_DEPTH and self._within(first, end):
                 around[-1].children.append(box := _Box(tag, node, first, end))
                 around.append(box)
@@ -89,33 +87,46 @@ class _Writer:
 
     def _shaped(self, box: _Box) -> Iterator[str]:
         if box.tag in HEADING_TAGS:
-            yield f"{'#' * int(box.tag[1])} {self._one_line(box.first, box.end, bold=False)}"
+            words = re.sub(r"#$", r"\\#", self._one_line(box.first, box.end, bold=False))
+            yield f"{'#' * int(box.tag[1])} {words}"
         elif box.tag in CODE_TAGS:
             yield self._code(box)
         elif box.tag == "dt":
             yield f"**{self._one_line(box.first, box.end, bold=False)}**"
         elif box.tag == "blockquote":
             yield "\n".join(f"> {it}".rstrip() for it in "\n\n".join(self._inside(box)).split("\n"))
-        elif box.tag in ("ol", "ul", "li") and (items := self._items(box)):
-            yield items
+        elif box.tag in ("ol", "ul", "li"):
+            yield self._list(box)
         elif box.tag == "table" and (table := self._table(box)):
             yield from table
         else:
             yield from self._inside(box)
 
-    def _items(self, box: _Box) -> str:
-        items = [box] if box.tag == "li" else box.children[::-1]
-        in_items = sum(len(self._within(it.first, it.end)) for it in items if it.tag == "li")
-        if in_items < len(self._within(box.first, box.end)):
-            return ""
-        start = box.node.attributes.get("start") or "1"
-        lines = []
-        for number, item in enumerate(
-            items, int(start) if re.fullmatch(r"[0-9]{1,8}", start) else 1
-        ):
-            mark = f"{number}. " if box.tag == "ol" else "- "
-            text = re.sub(r"\n\n(?=- |1\. )", "\n", "\n\n".join(self._inside(item)), count=1)
-            lines.append(mark + re.sub(r"\n(?=.)", "\n" + " " * len(mark), text))
+    def _list(self, box: _Box) -> str:
+        """What stands between the items, such as a list that was meant to nest, joins the last."""
+        items = [it for it in reversed(box.children) if it.tag == "li"]
+        if box.tag == "li" or not items:
+            return _item("- ", list(self._inside(box)))
+        step = -1 if "reversed" in box.node.attributes else 1
+        number = _number(box.node, "start", len(items) if step < 0 else 1)
+        # Two lists in a row would run into one, if they had the same mark.
+        is_second = self._last_list == (box.tag, self._within(box.first, box.end).start, False)
+        sign = (".)" if box.tag == "ol" else "-*")[is_second]
+        others = [it for it in box.children if it.tag != "li"]
+
+        def between(first: int, end: int) -> list[str]:
+            children = []
+            while others and others[-1].first < end:
+                children.append(others.pop())
+            return list(self._inside(_Box("", box.node, first, end, children[::-1])))
+
+        lines = [f"{part}\n" for part in between(box.first, items[0].first)]
+        for item, end in zip(items, [*(it.first for it in items[1:]), box.end], strict=True):
+            number = _number(item.node, "value", number)
+            mark = f"{max(number, 0)}{sign} " if box.tag == "ol" else f"{sign} "
+            lines.append(_item(mark, [*self._inside(item), *between(item.end, end)]))
+            number += step
+        self._last_list = box.tag, self._within(box.first, box.end).stop, is_second
         return "\n".join(lines)
 
     def _code(self, box: _Box) -> str:
@@ -125,38 +136,45 @@ class _Writer:
             as_code(text[self._starts[it] : self._starts[it + 1] - 1]) for it in blocks
         )
         outer = box.node.parent
-        nodes = box.node.css_first("code"), box.node, outer, outer and outer.parent
-        names = " ".join(node.attributes.get("class") or "" for node in nodes if node)
+        nodes = box.node.first_child, box.node, outer, outer and outer.parent
+        for node in filter(None, nodes):
+            if node.mem_id not in self._classes:  # one box may hold thousands of listings
+                self._classes[node.mem_id] = (node.attributes.get("class") or "")[:200]
+        names = " ".join(self._classes[node.mem_id] for node in nodes if node)
         language = found[1] if (found := _LANGUAGE.search(names)) else ""
         fence = _longer_fence(code, 3)
         return f"{fence}{language}\n{code}\n{fence}"
 
     def _table(self, box: _Box) -> list[str]:
         """Nothing for a table that lays the page out."""
-        if any(it.tag in ("table", *HEADING_TAGS[:2], *CODE_TAGS) for it in box.children):
+        if any(it.tag in ("table", *HEADING_TAGS[:2]) for it in box.children):
             return []
-        rows, first = [], box.end
+        rows, in_cells = [], set[int]()
         spanning: dict[int, int] = {}  # the rows that a cell still reaches over, by column
-        for row in reversed(self._rows[box.node.mem_id]):
+        for row in _rows_of(box.node):
             cells: list[str] = []
             for cell in (it for it in row.iter() if it.tag in ("td", "th")):
                 start, end = self._cells.get(cell.mem_id, (0, 0))
-                if end - start > 5 or self._starts[end] - self._starts[start] > 1_000:
-                    return []
-                first = min(first, start) if end else first
+                text = self._layout.text[self._starts[start] : self._starts[min(end, start + 6)]]
+                is_listing = cell.css_first("pre") and text.strip().count("\n") > end - start - 1
                 while spanning.get(len(cells)):
                     cells.append("")
-                spanning[len(cells)] = _span(cell, "rowspan")
-                cells.append(self._one_line(start, end).replace("|", "\\|"))
-                cells += [""] * min(_span(cell, "colspan") - 1, _MAX_COLUMNS - len(cells))
+                width = len(cells) + max(_number(cell, "colspan", 1), 1)
+                if end - start > 5 or len(text) > 1_000 or is_listing or width > _MAX_COLUMNS:
+                    return []
+                spanning |= dict.fromkeys(range(len(cells), width), _number(cell, "rowspan", 1))
+                cells += [self._one_line(start, end).replace("|", "\\|")]
+                cells += [""] * (width - len(cells))
+                in_cells.update(range(start, end))
             spanning = {column: left - 1 for column, left in spanning.items() if left > 1}
             rows += [cells] * any(cells)
         width = max(map(len, rows), default=0)
-        if len(rows) < 2 or not 2 <= width <= _MAX_COLUMNS:
+        if len(rows) < 2 or width < 2:
             return []
         rows.insert(1, ["---"] * width)
         lines = [f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in rows]
-        return [*map(self._paragraph, self._blocks(box.first, first)), "\n".join(lines)]
+        captions = (it for it in self._blocks(box.first, box.end) if it not in in_cells)
+        return [*map(self._paragraph, captions), "\n".join(lines)]
 
     def _paragraph(self, block: int) -> str:
         return _LINE_START.sub(r"\1\\", tidy(self._inline(block))).replace("\n", "  \n")
@@ -203,6 +221,17 @@ def _longer_fence(code: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", code))])
 
 
-def _span(cell: LexborNode, name: str) -> int:
-    value = (cell.attributes.get(name) or "").strip()
-    return max(int(value), 1) if re.fullmatch(r"[0-9]{1,4}", value) else 1
+def _item(mark: str, parts: list[str]) -> str:
+    """A list within it follows without an empty line, which would loosen the outer one."""
+    gaps = ["\n" if it.startswith(("- ", "1. ")) else "\n\n" for it in parts]
+    text = "".join(gap + part for gap, part in zip(gaps, parts, strict=True)).lstrip("\n")
+    return mark + re.sub(r"\n(?=.)", "\n" + " " * len(mark), text)
+
+
+def _rows_of(table: LexborNode) -> Iterator[LexborNode]:
+    return (row for part in table.iter() for row in part.iter() if row.tag == "tr")
+
+
+def _number(node: LexborNode, name: str, default: int) -> int:
+    value = (node.attributes.get(name) or "").strip()
+    return int(value) if re.fullmatch(r"[0-9]{1,8}", value) else default

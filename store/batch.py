@@ -70,6 +70,7 @@ class Batch:
     captures: list[CaptureRow] = field(default_factory=list)
     contents: list[tuple[int, str, str, bytes]] = field(default_factory=list)
     links: list[tuple[int, bytes, str, bytes, int]] = field(default_factory=list)
+    unflagged: list[tuple[int]] = field(default_factory=list)  # captures named as examples
     sketches: list[tuple[int, bytes]] = field(default_factory=list)
     duplicates: list[tuple[int, int, float]] = field(default_factory=list)
     replaced: list[tuple[int, int]] = field(default_factory=list)  # an original, and the new one
@@ -124,6 +125,9 @@ def statements(batch: Batch) -> Iterator[Statement]:
         )
     yield from for_rows("INSERT OR REPLACE INTO pauses VALUES {}", list(batch.pauses.items()))
     yield from for_rows("INSERT INTO captures VALUES {}", batch.captures)
+    yield from for_rows(
+        f"UPDATE captures SET outcome = '{Outcome.OK}' WHERE id IN (VALUES {{}})", batch.unflagged
+    )
     yield from for_rows("INSERT INTO contents VALUES {}", batch.contents)
     yield from for_rows("INSERT INTO links VALUES {}", batch.links)
     yield from for_rows("INSERT OR REPLACE INTO scores VALUES {}", list(batch.scores.items()))

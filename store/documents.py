@@ -2,15 +2,20 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 from hubwalk.core.errors import InputError, MayParseSlowly, PagePastLimit
 from hubwalk.core.records import TEXT_FOR_TOPIC, Document, Outcome
-from hubwalk.parsing.encoding import decode
-from hubwalk.parsing.formats import START_BYTES, Format, format_of_file
+from hubwalk.core.urls import Base
+from hubwalk.parsing.encoding import decode, decode_text
+from hubwalk.parsing.formats import START_BYTES, Format, format_of_file, suffix_of
+from hubwalk.parsing.links import NOWHERE
 from hubwalk.parsing.views import Original, Wanted, view_of
 from hubwalk.store.rows import unguarded
+from hubwalk.store.schema import CATALOGUE
 from hubwalk.store.tables import (
     DELIMITERS,
     Line,
@@ -35,48 +40,82 @@ _COLUMNS = {
     "url": ({"url", "uri"}, {"link"}),
 }
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
+_PARTS = re.compile(r"(.+)[-_.](?:files?|Dateien|fichiers|archivos|arquivos|bestanden|pliki|filer)")
 _LINES_ABOVE_A_HEADER = 30
 log = logging.getLogger("hubwalk")
 
 
 def read_original(path: Path, wanted: str = "a saved HTML page, a PDF or a text file") -> Original:
     body = read_file(path, wanted)
+    if suffix_of(path.name) in (".mht", ".mhtml"):
+        return _unpacked(path, body)
     if (format := format_of_file(body[:START_BYTES], path.name)) is None:
         raise InputError(f"{path} is neither HTML, PDF nor text. Give {wanted}.")
     return Original(os.fspath(path), format, body)
 
 
+def _unpacked(path: Path, body: bytes) -> Original:
+    """What a browser saves as a "single file": a mail whose first part is the page."""
+    from email import message_from_bytes
+
+    for part in message_from_bytes(body).walk():
+        if part.get_content_type() == Format.HTML.value:
+            html = cast(bytes, part.get_payload(decode=True))
+            _, text = decode(html, str(part["Content-Type"]))
+            url = Base(NOWHERE).page(str(part["Content-Location"]))
+            return Original(os.fspath(path), Format.HTML, text.encode("utf-8-sig", "replace"), url)
+    raise InputError(f"{path} holds no HTML page. Save the page again, as HTML.")
+
+
 def past_a_limit(name: str, cause: Exception) -> InputError:
-    is_damaged = isinstance(cause, PagePastLimit) and cause.outcome is Outcome.PARSE_ERROR
-    problem = "cannot be read" if is_damaged else "is past a limit"
-    return InputError(f"{name or 'The document'} {problem}: {cause}. Split it, or mend it.")
+    if isinstance(cause, PagePastLimit) and cause.outcome is Outcome.PARSE_ERROR:
+        return InputError(f"{name or 'The document'} cannot be read: {cause}. Save another copy.")
+    return InputError(f"{name or 'The document'} is past a limit: {cause}. Split it, or mend it.")
 
 
-def read_document(path: Path, label: str | None = None) -> Document:
+def read_documents(path: Path, label: str | None = None) -> list[Document]:
+    """The one in a file; or none, if it has a label to teach and only stands in for a page."""
     original = read_original(path)
     if original.format is Format.TEXT:
-        return Document(original.name, "", decode(original.body)[1].strip()[:TEXT_FOR_TOPIC], label)
+        text = decode_text(original.body).strip()
+        return [Document(original.name, "", text[:TEXT_FOR_TOPIC], label)]
     try:
         try:
-            view = view_of(original, Wanted(), wary=True)
+            view = view_of(original, Wanted(flag=True), wary=True)
         except MayParseSlowly:  # within the limits, and the user is there to wait for it
-            view = view_of(original, Wanted())
+            view = view_of(original, Wanted(flag=True))
     except PagePastLimit as error:
         raise past_a_limit(original.name, error) from None
-    return Document(original.name, view.title, view.text[:TEXT_FOR_TOPIC], label)
+    if view.flag and label is not None:
+        log.warning("Left out: %s is no page, but a %s.", path, view.flag)
+        return []
+    return [Document(original.name, view.title, view.text[:TEXT_FOR_TOPIC], label)]
 
 
 def _is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _CLUTTER
 
 
+def _holds_parts_of(pages: set[str], folder: str) -> bool:
+    """A browser saves a page's scripts and frames beside it, in page_files."""
+    found = _PARTS.fullmatch(folder)
+    return found is not None and found[1] in pages
+
+
 def files_in(folder: Path) -> Iterator[Path]:
     """At any depth, in order of name."""
-    for parent, folders, files in os.walk(folder):
-        pages = {Path(name).stem for name in files}
-        # A browser saves a page's scripts and frames beside it, in page_files.
+
+    def report(error: OSError) -> None:
+        log.warning("Left out: cannot read %s: %s.", error.filename, error.strerror)
+
+    for parent, folders, files in os.walk(folder, onerror=report):
+        if CATALOGUE in files:
+            log.warning("Left out: %s is a snapshot. Name it by itself.", parent)
+            folders.clear()
+            continue
+        pages = {Path(name).stem for name in files if "htm" in suffix_of(name)}
         folders[:] = sorted(
-            it for it in folders if not _is_clutter(it) and it.rpartition("_")[0] not in pages
+            it for it in folders if not _is_clutter(it) and not _holds_parts_of(pages, it)
         )
         paths = (Path(parent, name) for name in sorted(files) if not _is_clutter(name))
         yield from filter(Path.is_file, paths)
@@ -89,7 +128,7 @@ def documents_in(folder: Path, label: str | None = None) -> Iterator[Document]:
             if is_table(path):
                 log.warning("Left out: %s is a table. Name it by itself.", path)
             else:
-                yield read_document(path, label)
+                yield from read_documents(path, label)
         except InputError as error:
             log.warning("Left out: %s", error)
 
@@ -125,7 +164,9 @@ def table_documents(path: Path, *, labelled: bool) -> Iterator[Document]:
         if labelled and not row.get("label"):
             log.warning("Left out: %s, line %d has no label.", path, number)
         elif row.get("path") and not row.get("text"):
-            yield read_document(path.parent / row["path"].replace("\\", "/"), row.get("label"))
+            yield from read_documents(
+                path.parent / row["path"].replace("\\", "/"), row.get("label")
+            )
         else:
             name = row.get("url") or row.get("path") or f"{path}:{number}"
             text = row.get("text", "")[:TEXT_FOR_TOPIC]

@@ -100,8 +100,8 @@ def utc(unix_time: float) -> datetime:
 class Reader:
     """Holds no connection, and no transaction across a `yield`: either would keep a crawl out."""
 
-    def __init__(self, folder: Path) -> None:
-        schema.require_catalogue(folder)
+    def __init__(self, folder: Path, *, to_upgrade: bool = False) -> None:
+        schema.require_catalogue(folder, to_upgrade=to_upgrade)
         self.folder = folder
 
     @contextmanager
@@ -145,6 +145,10 @@ class Reader:
         """Those of the last run."""
         runs = self.runs()
         return runs[-1].settings if runs else Settings()
+
+    def max_page_bytes(self) -> int:
+        """The largest that any run allowed."""
+        return max((run.settings.max_page_bytes for run in self.runs()), default=0)
 
     def own_access(self) -> Access | None:
         """What was open to the last run. None if that ran in another folder, or as another user."""

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hubwalk.config.settings import Settings
 from hubwalk.core.errors import SnapshotError
 from hubwalk.core.records import PAGE_OUTCOMES, Outcome, State
 from hubwalk.store import schema
 from hubwalk.store.batch import Batch, statements
 from hubwalk.store.columns import all_fingerprints
+from hubwalk.store.reader import Reader
 from hubwalk.store.texts import SCORABLE
 
 # A whole response came, which another parser may make more of.
@@ -30,7 +30,6 @@ class Past(NamedTuple):
     id: int
     url_id: int
     url: str
-    priority: float
     outcome: str
     canonical: int | None
     warc_id: int
@@ -69,13 +68,22 @@ def rewriting(folder: Path) -> Iterator["Rewrite"]:
     ) as database:
         schema.upgrade(database)
         database.execute("DELETE FROM duplicates")
-        yield Rewrite(database)
-        database.execute(f"DELETE FROM scores WHERE capture_id NOT IN ({SCORABLE})")
+        yield Rewrite(folder, database)
 
 
-class Rewrite:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+class Rewrite(Reader):
+    """It reads what it has written."""
+
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self.folder, self._database = folder, database
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        yield self._database
+
+    def set_scores(self, scores: Iterable[tuple[int, float]]) -> None:
+        self._database.execute(f"DELETE FROM scores WHERE capture_id NOT IN ({SCORABLE})")
+        self._database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", scores)
 
     def fingerprints(self) -> NDArray[np.int64]:
         return all_fingerprints(self._database)
@@ -83,14 +91,9 @@ class Rewrite:
     def host_ids(self) -> dict[str, int]:
         return dict(self._database.execute("SELECT name, id FROM hosts").fetchall())
 
-    def max_page_bytes(self) -> int:
-        runs = self._database.execute("SELECT settings FROM runs")
-        limits = [Settings.from_record(json.loads(it)).max_page_bytes for (it,) in runs]
-        return max(limits, default=Settings().max_page_bytes)
-
     def captures(self) -> Iterator[Past]:
         query = (
-            "SELECT c.id, url_id, url, priority, outcome, canonical, warc_id, warc_offset "
+            "SELECT c.id, url_id, url, outcome, canonical, warc_id, warc_offset "
             "FROM latest_pages AS c JOIN urls ON urls.id = url_id WHERE c.id > ? "
             f"AND outcome IN {tuple(map(str, _PARSED))} AND warc_id IS NOT NULL "
             "ORDER BY c.id LIMIT 500"

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from hubwalk.core.errors import InputError
 from hubwalk.parsing.encoding import decode
@@ -18,10 +19,10 @@ Line = tuple[int, str]  # with its number
 Row = tuple[int, list[str]]
 DELIMITERS = ("\t", ",", ";", "|")
 
-_DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".xz": lzma.decompress,
-    ".bz2": bz2.decompress,
+_OPENERS: dict[str, Callable[[Path, str], Any]] = {
+    ".gz": gzip.open,
+    ".xz": lzma.open,
+    ".bz2": bz2.open,
 }
 _ABOUT_A_COLUMN = {
     "id",
@@ -40,10 +41,12 @@ _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t\n]|$)')
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
 
 
-def read_file(path: Path, wanted: str) -> bytes:
+def read_file(path: Path, wanted: str, size: int = -1) -> bytes:
     """`wanted` completes "Give ...", for when the file cannot be read."""
     try:
-        return _DECOMPRESS.get(path.suffix.lower(), bytes)(path.read_bytes())
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+            data: bytes = file.read(size)
+            return data
     except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {cause}. Give {wanted}.") from None

@@ -1,5 +1,6 @@
 """Commands that parse documents: saved ones, and a snapshot's again."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -38,8 +39,8 @@ def metadata_cells(metadata: "Metadata | None", fields: Sequence[str]) -> list[A
 def extract(sources: tuple[str, ...], format: str, **options: Any) -> int:
     """Print the title and main text of saved HTML pages, PDFs and texts.
 
-    A folder stands for the documents in it, and a snapshot for its pages. A file that cannot be
-    read is reported, and the others are still printed.
+    A folder stands for the documents in it, and a snapshot for its pages; - is the standard
+    input. A file that cannot be read is reported, and the others are still printed.
     """
     failures = 0
 
@@ -48,7 +49,9 @@ def extract(sources: tuple[str, ...], format: str, **options: Any) -> int:
         say(f"hubwalk: {error}")
         failures += 1
 
-    views = hubwalk.extract_all(sources, on_error=report, **options)
+    views = hubwalk.extract_all(
+        [sys.stdin.buffer.read() if it == "-" else it for it in sources], on_error=report, **options
+    )
     if format == "table":  # the text is the point here, so it is not cut to a cell
         for number, view in enumerate(views):
             print("\n" * bool(number) + harmless(f"==> {view.path} <=="))

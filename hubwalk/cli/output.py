@@ -24,6 +24,9 @@ content_links_option = click.option(
     is_flag=True,
     help="Leave out the links in menus, sidebars, footers and comments.",
 )
+keep_template_option = click.option(
+    "--keep-template", is_flag=True, help="Keep the lines that a host's pages repeat."
+)
 
 # Crawled text must not be able to move the cursor, retitle the window or reverse a line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

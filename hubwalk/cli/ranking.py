@@ -1,16 +1,19 @@
 """Commands on the link graph."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import hubwalk
-from hubwalk.cli.output import content_links_option, format_option, print_rows, say
+from hubwalk.cli.output import (
+    content_links_option,
+    format_option,
+    keep_template_option,
+    print_rows,
+    say,
+)
 from hubwalk.core.sites import LEVELS, Level
-
-if TYPE_CHECKING:
-    from hubwalk.exporting import Content
 
 _LEVEL = click.Choice(LEVELS, case_sensitive=False)
 _self_loops_option = click.option(
@@ -91,14 +94,8 @@ def hits(
 @click.option("--level", type=_LEVEL, help="Default: by the file's name, else host.")
 @_self_loops_option
 @content_links_option
-def export(
-    folder: str,
-    file: str,
-    what: "Content | None",
-    level: Level | None,
-    self_loops: bool,
-    content_links: bool,
-) -> None:
+@keep_template_option
+def export(folder: str, file: str, **options: Any) -> None:
     """Write a graph, pages or links as GEXF, CSV or JSON.
 
     \b
@@ -106,7 +103,5 @@ def export(
     hosts.csv    its edges and their weights   pages.csv    the pages, with text
     nodes.csv    its nodes and their ranks     links.csv    the links, with anchors
     """
-    written = hubwalk.open(folder).export(
-        file, what=what, level=level, self_loops=self_loops, content_links=content_links
-    )
+    written = hubwalk.open(folder).export(file, **options)
     say(f"Wrote {written} to {file}.")

@@ -10,6 +10,7 @@ from hubwalk.cli.extracting import metadata_cells, metadata_fields
 from hubwalk.cli.output import (
     content_links_option,
     format_option,
+    keep_template_option,
     print_facts,
     print_record,
     print_rows,
@@ -144,7 +145,7 @@ def why(folder: str, url: str, format: str) -> None:
 @click.option("--relevant/--not-relevant", default=None, help="Only pages on, or off, the topic.")
 @click.option("--outcome", metavar="NAME", help="Only this outcome; `hubwalk status` lists them.")
 @click.option("--all", "everything", is_flag=True, help="Also URLs that were never requested.")
-@click.option("--keep-template", is_flag=True, help="Keep the lines that a host's pages repeat.")
+@keep_template_option
 @click.option("--metadata", is_flag=True, help="Add language, author, date, media and more.")
 @format_option
 def pages(

@@ -56,10 +56,11 @@ _TALLY_SLOTS = 8_192
 
 class Cues(NamedTuple):
     outline: Outline
-    numbers: Floats  # a row for each block, and then for each group
+    counts: Floats  # a row for each block
     sizes: Floats  # of the blocks: about their characters, without spaces
     linked: Floats  # how much of that is in links
     hidden: Ints  # 0 for a block that is shown
+    comment_lists: list[int]  # boxes
     paths: Ints  # of the blocks
     kin: Ints  # the same, with the block's own names
     name_keys: Keys  # the words of each distinct name
@@ -87,8 +88,8 @@ def cues_of(layout: Layout, title: str) -> Cues:
     paths = own[:count, 0] + sums_around(outline, own[count:, 0])
 
     return Cues(
-        *(outline, _numbers(counts, outline), counts[:, SIZE], counts[:, _LINKED]),
-        *(_hidden_blocks(layout, names.hidden), paths, paths + own[:count, 1]),
+        *(outline, counts, counts[:, SIZE], counts[:, _LINKED]),
+        *(_hidden_blocks(layout, names.hidden), names.comment_lists, paths, paths + own[:count, 1]),
         *(name_keys, name_bounds, names.of_box),
     )
 
@@ -138,8 +139,9 @@ def _count_words(counts: Floats, slots: Ints, is_long: NDArray[np.bool_], bounds
     counts[order[1:], _REPEATS] = counts[order[:-1], _ECHOES] = is_same
 
 
-def _numbers(counts: Floats, outline: Outline) -> Floats:
-    count = len(counts)
+def numbers_of(cues: Cues) -> Floats:
+    """A row for each block, and then for each group."""
+    counts, outline, count = cues.counts, cues.outline, len(cues.counts)
     before = running(counts.astype(np.float64))
     firsts = before.take(outline.firsts, 0)
     rows = np.concatenate([counts, before.take(outline.ends, 0) - firsts], dtype=np.float32).T

@@ -1,5 +1,6 @@
 """What a page's boxes call themselves."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from hubwalk.parsing.layout import Ints, is_hiding
 
 _HIDDEN = "unshown"  # the word that a hidden box gets
 _LONGEST = 160
+_COMMENT_LIST = re.compile(r"(?<!\S)(?:comments(?:-area|-section)?|comment-?list)(?!\S)")
 _NAMING = frozenset("class id role itemprop itemtype data-testid data-component data-role".split())
 
 
@@ -16,6 +18,7 @@ class Names(NamedTuple):
     distinct: list[str]
     of_box: Ints  # a place in `distinct`
     hidden: list[int]  # boxes
+    comment_lists: list[int]  # the last few boxes that are named as a blog's comments are
 
 
 def names_of(nodes: list[LexborNode]) -> Names:
@@ -26,6 +29,9 @@ def names_of(nodes: list[LexborNode]) -> Names:
         attributes = node.attributes
         if not attributes:
             of_box.append(0)
+            continue
+        if len(attributes) == 1 and (name := attributes.get("class")):  # as most are
+            of_box.append(numbers.setdefault(name, len(numbers)))
             continue
         name = ""
         for key, value in attributes.items():
@@ -38,4 +44,7 @@ def names_of(nodes: list[LexborNode]) -> Names:
             elif key == "aria-hidden" and value == "true":
                 name = f"unread {name}"
         of_box.append(numbers.setdefault(name, len(numbers)))
-    return Names([name[:_LONGEST] for name in numbers], np.array(of_box, np.int64), hidden)
+    distinct, places = [name[:_LONGEST] for name in numbers], np.array(of_box, np.int64)
+    lists = [at for at, it in enumerate(distinct) if "omment" in it and _COMMENT_LIST.search(it)]
+    boxes = [box for at in lists[-3:] for box in (places == at).nonzero()[0][-1:].tolist()]
+    return Names(distinct, places, hidden, boxes)

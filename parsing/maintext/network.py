@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple, Self
 import numpy as np
 
 from hubwalk.parsing.layout import Layout
-from hubwalk.parsing.maintext.cues import Cues
+from hubwalk.parsing.maintext.cues import Cues, numbers_of
 from hubwalk.parsing.maintext.outline import running
 from hubwalk.parsing.maintext.tokens import SLOT_BITS, slots_of
 
@@ -92,7 +92,7 @@ def inputs_of(layout: Layout, cues: Cues, rows: Array) -> Inputs:
     steps[0], steps[-1] = 0, count - 1
     page = np.array([len(outline.firsts) - 1])
     return Inputs(
-        *(cues.numbers, np.sqrt(cues.sizes + 1)[:, None]),
+        *(numbers_of(cues), np.sqrt(cues.sizes + 1)[:, None]),
         *(rows.take(slots_of(cues.name_keys)), cues.name_bounds),
         *(cues.box_names[outline.boxes], layout.tags[outline.boxes], outline.box_bounds),
         *(outline.firsts, outline.ends, outline.opening, outline.opened, outline.closed),

@@ -34,9 +34,13 @@ MARK_WORDS = {
     "menu menue menubar mainmenu topmenu submenu megamenu breadcrumb crumbs pagination pager",
     Mark.SIDEBAR: "sidebar aside complementary sidenav sidemenu leftbar rightbar rail related "
     "blogroll seitenleiste",
-    Mark.COMMENTS: "comment comments commentlist commentaire respond disqus kommentar comentario",
+    Mark.COMMENTS: "comment comments commentlist respond disqus kommentar comentario",
     Mark.FOOTER: "footer foot contentinfo colophon sitefooter pagefooter copyright",
 }
+# These also name topics: a restaurant's menu, related work, rail travel.
+_DOUBTFUL_WORDS = "foot menu menue rail related"
+# After these, a word tells what a box has or is about: "has-comments", "tag-navigation".
+_QUALIFIERS = "category has no tag with without"
 MARK_TAGS = {
     "header": Mark.HEADER,
     "nav": Mark.NAVIGATION,
@@ -46,13 +50,15 @@ MARK_TAGS = {
 REGION_OF_MARK = np.array(
     [Region.CONTENT, Region.NAVIGATION, *(Region[it.name] for it in [*Mark][2:])]
 )
-_OF_TAG = np.array([MARK_TAGS.get(tag, Mark.NONE) for tag in TAGS])
+_OF_TAG = np.array([2 * MARK_TAGS[tag] + 1 if tag in MARK_TAGS else 0 for tag in TAGS])
 # A body's or an article's classes tell what it has or is about, not what it is.
 _MEANS_ITS_NAME = np.array([tag not in ("html", "body", "main", "article") for tag in TAGS])
 _MAIN, _ARTICLE = TAGS.index("main"), TAGS.index("article")
 _WORDS = {key: mark for mark, words in MARK_WORDS.items() for key in tokenise(words).keys.tolist()}
 _KEYS = np.array(sorted(_WORDS), np.uint64)
-_OF_KEY = np.array([_WORDS[key] for key in sorted(_WORDS)])
+_OF_KEY = 2 * np.array([_WORDS[key] for key in sorted(_WORDS)])
+_OF_KEY += ~np.isin(_KEYS, tokenise(_DOUBTFUL_WORDS).keys)
+_QUALIFYING = tokenise(_QUALIFIERS).keys
 _PROSE_FROM, _WRAPPED_FROM = 40, 150  # sizes
 
 
@@ -91,19 +97,23 @@ def regions_of(place: Placed, is_kept: Flags, region_odds: Floats) -> Ints:
 def marks_of(layout: Layout, cues: Cues, is_kept: Flags) -> Ints:
     places = _KEYS.searchsorted(cues.name_keys)
     words = (_KEYS.take(places, mode="clip") == cues.name_keys).nonzero()[0]
+    names = cues.name_bounds.searchsorted(words, "right") - 1
+    is_qualified = (cues.name_keys[words - 1, None] == _QUALIFYING).any(1)
+    is_meant = ~is_qualified | (cues.name_bounds[names] == words)
+    # Twice the mark, and one more if its word leaves no doubt.
     of_name = np.zeros(len(cues.name_bounds), np.int64)
-    np.maximum.at(
-        of_name, cues.name_bounds.searchsorted(words, "right") - 1, _OF_KEY[places[words]]
-    )
-    of_box = np.maximum(
-        of_name[cues.box_names] * _MEANS_ITS_NAME[layout.tags], _OF_TAG[layout.tags]
-    )
+    np.maximum.at(of_name, names, _OF_KEY[places[words]] * is_meant)
+    of_box = of_name[cues.box_names] * _MEANS_ITS_NAME[layout.tags]
+    of_box = np.maximum(of_box, _OF_TAG[layout.tags])
 
     boxes = of_box.nonzero()[0]
-    firsts, ends, marks = layout.firsts[boxes], layout.ends[boxes], of_box[boxes]
+    firsts, ends = layout.firsts[boxes], layout.ends[boxes]
+    marks, is_sure = np.divmod(of_box[boxes], 2)
     before = running(cues.sizes * is_kept)
+    prose = running((cues.sizes - cues.linked) * is_kept)
     # <div class="has-sidebar"> wraps the article, and a header after its start is a section's.
     is_true = before[ends] - before[firsts] <= max(before[-1] / 2, _WRAPPED_FROM)
+    is_true &= (is_sure == 1) | (prose[ends] - prose[firsts] < _PROSE_FROM)
     article = layout.firsts[layout.tags == _ARTICLE].min(initial=len(is_kept))
     is_true &= (marks != Mark.HEADER) | ((before[firsts] < _PROSE_FROM) & (firsts < article))
     firsts, ends, marks = firsts[is_true], ends[is_true], marks[is_true]

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from w3lib.encoding import html_encoding, to_unicode
-
 from hubwalk.core.records import MAX_TITLE_LENGTH, ParsedPage
 from hubwalk.core.urls import Base
+from hubwalk.parsing.encoding import decode_text
 from hubwalk.parsing.links import NOWHERE, distinct_links
 from hubwalk.parsing.printed.addresses import Cut, written_links
 from hubwalk.parsing.printed.reflow import (
@@ -38,9 +37,7 @@ _FRONT_MATTER_TITLE = re.compile(r"title: *+[\"']?(.+)", re.IGNORECASE)
 
 def parse_text(body: bytes, url: str | None = None, content_type: str | None = None) -> ParsedPage:
     """The text has one paragraph, list item, table row or line of code a line."""
-    # With no tag in sight, a <meta charset> that the text quotes is not taken for its own.
-    encoding = html_encoding(content_type, body.replace(b"<", b">"), url=url)
-    decoded = legible(_COLOUR.sub("", to_unicode(body, encoding)))
+    decoded = legible(_COLOUR.sub("", decode_text(body, content_type, url)))
     lines = decoded.splitlines()
     text = "\n".join(filter(None, _reflowed(lines, Joiner(decoded, is_typeset=False))))
     links, bad_links = distinct_links(text, written_links(text), Base(url or NOWHERE))

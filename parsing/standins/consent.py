@@ -5,8 +5,9 @@ import re
 _LONGEST_NOTICE = 4_000  # a page with more on cookies is about them
 _LEAST_SHARE = 0.4
 _DECLARATION = re.compile(
-    r"\b(?:we|our partners|site|website)\b[^.\n]{0,40}\b(?:uses?|store|place|set)\b[^.\n]{0,40}"
-    r"cookies|(?:accept|reject|allow|agree to|consent to)\b[^.\n]{0,25}(?:all|of|our) cookies"
+    r"\b(?:we|our partners|site|website)\b[^.\n]{0,40}\b(?:uses?|store|place|set) "
+    r"(?:(?!(?:in|for|on|these|our|the|my|your|to) )[\w,/-]{1,20} ){0,5}cookies"
+    r"|(?:accept|reject|allow|agree to|consent to)\b[^.\n]{0,25}(?:all|use of|our) cookies"
     r"|(?:verwende[nt]|nutz(?:en|t)|benutz(?:en|t)|utilis(?:ons|e)|utiliza(?:mos)?|usa(?:mos)?"
     r"|utilizz(?:iamo|a)|gebruik(?:en|t)|używamy|använder|использу(?:ем|ет))\b[^.\n]{0,30}cookie",
     re.IGNORECASE,
@@ -14,7 +15,8 @@ _DECLARATION = re.compile(
 # Tells a notice from a recipe: "we use butter for these cookies".
 _PURPOSE = re.compile(
     r"cons[ea]nt|privac|personali[sz]|experi[eê]nc|expérienc|analy[sz]|analyt|advert|accept|agree"
-    r"|partner|brows|navega|naviga|einwillig|zustimm|akzeptier|datenschutz|erlebnis|acept|accett",
+    r"|partner|brows|navega|naviga|einwillig|zustimm|akzeptier|datenschutz|erlebnis|acept|accett"
+    r"|before you continue|bevor sie",
     re.IGNORECASE,
 )
 

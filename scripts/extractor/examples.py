@@ -64,7 +64,12 @@ def read_pages(folder: Path) -> Iterator[Page]:
 def page_of(number: int, record: dict) -> Page:
     html = record["html"].encode(errors="replace")
     layout = layout_of(document := parse_html(html))
-    site = domain_of(urlsplit(record["url"] or "").hostname or record["id"])
+    declared = document.css('link[rel=canonical], meta[property="og:url"], base[href]')
+    urls = [
+        record["url"],
+        *(it.attributes.get("href") or it.attributes.get("content") for it in declared),
+    ]
+    site = domain_of(next(filter(None, (urlsplit(it or "").hostname for it in urls)), record["id"]))
     if "text" not in record:
         known = labels.by_snippets(_texts(layout), record["with"], record["without"])
         return Page(number, record["id"], site, False, 1, _example(document, layout, known))

@@ -32,7 +32,7 @@ def test_every_answer_gets_an_outcome_and_the_crawl_goes_on(site, folder):
         ],
         "http_error": [response(PAGE, 404), response(PAGE, 500)],
         "not_html": [
-            response(b"%PDF", Content_Type="application/pdf"),
+            response(b"PK", Content_Type="application/msword"),
             response(b"x", Content_Type="audio/mpeg"),
         ],
         "too_large": [

@@ -47,6 +47,10 @@ def test_a_folder_gives_its_documents_of_each_format(tmp_path):
         "c.pdf": make_pdf(["Egrets breed here."], title="On egrets"),
         "d.txt": b"Notes\r\n\r\nIf a <b> c, then herons.\r\n",
         "more/e": b"<!doctype html><title>No suffix</title><p>Text",
+        "d_2020/f.txt": "Voilà\n<alice> use <meta charset=koi8-r>".encode(),
+        "g.mhtml": b"Content-Type: multipart/related; boundary=x\n\n--x\nContent-Type: text/html\n"
+        b"Content-Transfer-Encoding: quoted-printable\n\n<title>Caf=C3=A9</title>\n--x--",
+        "table.csv": b"html\n<p>a cell</p>",
         "logo.png": b"\x89PNG\0\0\0",
         "site.css": b"p { color: red }",
         "app.js": b"write('<div></div>')",
@@ -55,12 +59,19 @@ def test_a_folder_gives_its_documents_of_each_format(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(body)
     rows = run_json("extract", tmp_path)
-    titles = ["Wading birds | Marsh Society", "Marsh diary", "On egrets", "Notes", "No suffix"]
+    titles = ["Wading birds | Marsh Society", "Marsh diary", "On egrets", "Notes"]
+    titles += ["Café", "Voilà", "No suffix"]
     assert [row["title"] for row in rows] == titles
     assert (rows[2]["text"], rows[3]["text"]) == (
         "Egrets breed here.",
         "Notes\nIf a <b> c, then herons.",
     )
+
+
+def test_a_markdown_file_is_its_own_markdown(tmp_path):
+    text = "# Birds\n\n- an **owl**\n\n```\n  <div>\n```"
+    (file := tmp_path / "notes.md.gz").write_bytes(gzip.compress(text.encode()))
+    assert hubwalk.extract(file, markdown=True)[1:] == ("Birds", text)
 
 
 def test_many_files_come_in_order_and_a_bad_one_costs_only_itself(tmp_path):
@@ -128,3 +139,25 @@ def test_files_of_one_site_lose_what_they_repeat(tmp_path, birds):
         ]
     with pytest.raises(UsageError):
         hubwalk.extract_all(birds[0].folder, one_site=True)
+
+
+def test_the_template_leaves_every_view(tmp_path):
+    for page in range(4):
+        posts = (f"<div class=post><p>{prose(2 * page + n, 20)}.<br>{NOTICE}</div>" for n in (0, 1))
+        (tmp_path / f"{page}.html").write_text(f"<title>{page}</title>{''.join(posts)}")
+    view = next(hubwalk.extract_all(tmp_path, one_site=True, markdown=True, structure=True))
+    assert (
+        [it.text for it in view.records]
+        == view.text.split("\n\n")
+        == [f"{prose(n, 20)}." for n in (0, 1)]
+    )
+
+
+def test_a_stand_in_is_not_trained_on(tmp_path):
+    for name, text in ("herons", HERON), ("egrets", EGRET):
+        (folder := tmp_path / "classes" / name).mkdir(parents=True)
+        (folder / "gone.html").write_text("<title>404 Not Found</title><h1>Not Found</h1>")
+        for number in range(5):
+            (folder / f"{number}.pdf").write_bytes(make_pdf([text[10 * number :][:80]]))
+    result = run("train", tmp_path / "classes", tmp_path / "model.npz")
+    assert (result.returncode, result.stderr.count("soft_404")) == (0, 2)

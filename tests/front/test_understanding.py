@@ -128,6 +128,10 @@ def test_stand_ins_are_flagged_and_teach_nothing(site, folder):
     }
     with pytest.raises(hubwalk.HubwalkError, match="no text to learn from"):
         snapshot.label({site.url("a.test/gone"): True})
+    crawl(folder, examples=site.url("a.test/gone"))
+    for _ in range(2):
+        assert by_name(snapshot)["a.test/gone"][1::5] == ("ok", 1)
+        hubwalk.reparse(folder)
 
 
 def test_metadata_is_derived_once_and_its_file_may_be_lost(site, folder):
@@ -191,4 +195,7 @@ def test_a_page_that_cannot_be_parsed_again_stays_as_it_was(site, folder):
     done = hubwalk.reparse(folder)
     assert (done.pages, done.failed, everything(snapshot)) == (1, 1, before)
     with locked(folder), pytest.raises(SnapshotInUse):
+        hubwalk.reparse(folder)
+    (folder / "warc").rename(folder / "away")
+    with pytest.raises(SnapshotError, match="is missing"):
         hubwalk.reparse(folder)

@@ -10,10 +10,11 @@ from hubwalk.parsing.maintext.outline import outline_of, sums_around
 from hubwalk.parsing.maintext.tokens import tokenise
 from hubwalk.parsing.page import parse_page
 from hubwalk.parsing.templates import lines_of
-from layouts import ARTICLE, EGRET, HERON, LINK_PAGE, MENU, SAMPLES, TABLE_LAYOUT, framed
+from layouts import ARTICLE, BITTERN, EGRET, HERON, LINK_PAGE, MENU, SAMPLES, TABLE_LAYOUT, framed
 from support import data_file, prose
 
 URL, UTF8 = "http://a.test/", "text/html; charset=utf-8"
+NOTICE = "We use cookies to personalise content and to analyse our traffic, if you consent."
 
 
 def parsed(html):
@@ -48,6 +49,7 @@ def test_each_kind_of_page(name):
         "<p hidden>Secret words that no reader is shown.</p>",
         '<div style="color: red; DISPLAY : none">Secret words that no reader is shown.</div>',
         '<p>Herons <span style="display:none">Secret</span>eat fish, frogs and ducklings.</p>',
+        "<p><span hidden><b>Secret</b></span>Herons eat fish, frogs and ducklings.</p>",
     ],
 )
 def test_hidden_text_is_left_out(hidden):
@@ -57,6 +59,57 @@ def test_hidden_text_is_left_out(hidden):
 
 def test_a_page_that_is_hidden_until_a_script_runs_has_its_text():
     assert HERON in parsed(framed(f"<div hidden><p>{HERON}</p><p>{EGRET}</p></div>")).text
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<p>Press <button>OK</button> to count the nests again.", "Press OK to count the nests"),
+        ("<p>They nest in <a href=a>Kent</a><a href=b>Essex</a> every year.", "in Kent Essex"),
+        ("<p>There are 10<sup>3</sup> nests on the 2<sup>nd</sup> lake.", "10^3 nests on the 2nd"),
+        ("<p>Let <math><mi>α</mi><annotation>alpha</annotation></math> be the share.", "Let α be"),
+        (
+            "<table><tr><th>Name<th>Mon<th>Tue<tr><td>Ann<td><td>5<tr><td>Bob<td>7<td></table>",
+            "Name\tMon\tTue\nAnn\t\t5\nBob\t7\t\n",
+        ),
+    ],
+)
+def test_what_stands_in_the_text_keeps_its_meaning(markup, text):
+    assert text in parsed(framed(f"<article><p>{HERON}</p>{markup}<p>{EGRET}</article>")).text
+
+
+@pytest.mark.parametrize("count", [3, 100])
+def test_comments_are_left_out_however_many(count):
+    comments = "".join(
+        f"<div class=comment><a href=/u>user</a><p>{prose(n, 30)}.</div>" for n in range(count)
+    )
+    html = f"<article><p>{HERON}<p>{EGRET}</article><section id=comments>{comments}</section>"
+    assert parsed(framed(html)).text == f"{HERON}\n{EGRET}"
+
+
+@pytest.mark.parametrize("name", ["class='post has-comments'", "class=tag-rail", "id=related-work"])
+def test_a_name_that_only_mentions_a_region_makes_none(name):
+    part = f"<section {name}><p>{BITTERN} See <a href=/atlas>the atlas</a>.</section>"
+    assert regions(framed(f"<main><p>{HERON}<p>{EGRET}</p>{part}</main>"))["atlas"] == "content"
+
+
+@pytest.mark.parametrize(
+    ("html", "is_wall"),
+    [
+        (f"<h1>Before you continue</h1><p>{NOTICE}<button>Accept all</button>", True),
+        (f"<h1>Swifts</h1><p>The first of the year.<div id=cookie-banner><p>{NOTICE}</div>", False),
+        ("<p>We use only butter in our cookies. We accept orders by phone.", False),
+    ],
+)
+def test_only_a_page_that_is_nothing_but_a_cookie_notice_is_a_wall(html, is_wall):
+    assert (parsed(html).flag == "consent_wall") is is_wall
+
+
+def test_a_table_too_large_for_the_network_is_kept_without_its_frame(monkeypatch):
+    monkeypatch.setattr("hubwalk.parsing.maintext.choice.MOST_JUDGED_BLOCKS", 100)
+    rows = [f"nest {n}\t{n % 7}" for n in range(200)]
+    table = "".join("<tr><td>" + row.replace("\t", "<td>") for row in rows)
+    assert parsed(framed(f"<table>{table}</table>")).text.split("\n") == rows
 
 
 def test_each_link_has_its_region():

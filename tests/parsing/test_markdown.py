@@ -52,6 +52,18 @@ def test_cells_stay_in_their_columns():
     assert rows == [["Site", "2020", "2021"], ["North marsh", "", "12 | 13"], ["", "flooded", ""]]
 
 
+def test_lists_as_people_write_them():
+    lists = (
+        "<ol start=3><li>Open the hide.<pre>a:\n\n- b</pre></li><p>Do it slowly.</p><li>Sit.</ol>"
+        "<ol><li>Count the nests.</li><ul><li>In the trees</ul><li>Go home.</ol>"
+    )
+    tree = rendered(amid(lists))
+    assert [it.attributes.get("start") for it in tree.css("ol")] == ["3", None]
+    assert (len(tree.css("ol > li")), texts(tree, "ol > li > ul > li")) == (4, ["In the trees"])
+    assert texts(tree, "li > pre > code") == ["a:\n\n- b"]
+    assert "Do it slowly." in texts(tree, "li > p")
+
+
 def test_a_table_that_lays_the_page_out_is_no_table():
     tree = rendered(TABLE_LAYOUT)
     assert (tree.css("table"), HERON in tree.text()) == ([], True)
@@ -63,9 +75,8 @@ def test_code_that_holds_a_fence():
 
 
 def test_text_stays_text():
-    signs = (
-        "# |## |- |+ |* |1. |2) |> |`|```|~~~|**|_|__|[a](b)|![a](b)|<b>|<!--|&amp;|\\|---|===|a| "
-    )
+    signs = "# |## |- |+ |* |1. |2) |> |`|```|~~~|**|_|__|[a](b)|"
+    signs += "![a](b)|<b>|<!--|&amp;|\\|---|===|:--|a| "
     chance = random.Random(1)
     for _ in range(150):
         lines = ["".join(chance.choices([*signs.split("|"), "|"], k=4)) for _ in range(3)]

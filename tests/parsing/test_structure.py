@@ -34,6 +34,22 @@ def test_a_blog_is_two_records_and_three_parts_of_boilerplate(html):
     }
 
 
+@pytest.mark.parametrize("header", ["<h1>Diary</h1>", "<header><h1>Diary</h1><p>On birds</header>"])
+@pytest.mark.parametrize(
+    "posts",
+    [
+        ("Post 1", "Post 2"),
+        (f"<h2>One</h2>{f'<p>{HERON}<p>{EGRET}' * 6}", "<h2>Two</h2><p>Back soon."),
+        (f"<p>{HERON}<p>{EGRET}", f"<blockquote>{BITTERN}</blockquote>"),
+    ],
+    ids=["tiny", "uneven", "unlike"],
+)
+def test_posts_by_name_need_not_be_alike(header, posts):
+    boxes = "".join(f'<div class="post">{post}</div>' for post in posts)
+    found = view(f"{header}<ul>{MENU}</ul>{boxes}<footer>Copyright 2021</footer>")
+    assert (len(found.records), list(found.boilerplate)) == (2, ["header", "navigation", "footer"])
+
+
 def test_posts_of_one_line_are_records_too():
     html = framed('<div class="post">First post</div><div class="post odd">Second post</div>')
     assert [it.text for it in view(html).records] == ["First post", "Second post"]
