@@ -3,6 +3,9 @@ BIN := .venv/bin
 VIEW := .venv/view
 FOLDERS := analysis classifiers config core crawler parsing store
 
+# The tests start hundreds of processes, which should not each compile the package.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-extras check check-install test-oldest bench format clean
 
 demo: .venv/installed-base

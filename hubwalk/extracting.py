@@ -8,6 +8,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from selectolax.lexbor import SelectolaxError
+
 from hubwalk.core.errors import InputError, MayParseSlowly, PagePastLimit, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.urls import typed_url
@@ -177,3 +179,5 @@ def _view(job: _Job, wanted: Wanted, *, wary: bool = False) -> View | InputError
         return view_of(job, wanted, wary=wary) if isinstance(job, Original) else job
     except PagePastLimit as error:
         return past_a_limit(getattr(job, "name", ""), error)
+    except SelectolaxError:  # lexbor lacks only memory
+        return past_a_limit(getattr(job, "name", ""), MemoryError("parsing ran out of memory"))

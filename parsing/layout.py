@@ -10,38 +10,36 @@ from struct import pack
 
 import numpy as np
 from numpy.typing import NDArray
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from hubwalk.core.records import IN_MENU
+from hubwalk.parsing.tags import (
+    ANCHOR,
+    ANCHOR_ID,
+    BREAK,
+    CELL,
+    CODE,
+    CONTROL,
+    DIV_ID,
+    DRAWING,
+    EMBEDDED_LINK,
+    FIELD,
+    FORMULA,
+    HINT,
+    IMAGE,
+    INLINE,
+    MENU,
+    NAV_ID,
+    RAISED,
+    ROLES,
+    SPAN,
+    STYLED,
+    STYLED_ROLES,
+    TAG_OF_ID,
+)
 
 Ints = NDArray[np.int64]
 
-_TEXT, _INLINE, _SPAN, _BOX, _CELL, _CONTROL, _MENU, _CODE, _ANCHOR, _STYLED = range(10)
-_IMAGE, _BREAK, _FIELD, _EMBEDDED_LINK, _HINT, _DRAWING = range(10, 16)
-_RAISED, _FORMULA, _INVISIBLE = range(16, 19)
-_ROLE_TAGS = {
-    _BOX: "address article aside blockquote body caption center dd details dialog dir div "
-    "dl dt fieldset figcaption figure form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li "
-    "main menu noscript ol p section summary table tr ul",
-    _CELL: "td th",
-    _CONTROL: "button label",
-    _MENU: "footer nav",
-    _CODE: "listing plaintext pre xmp",
-    _ANCHOR: "a",
-    _SPAN: "span",
-    _IMAGE: "img",
-    _BREAK: "br",
-    _FIELD: "input select textarea",
-    _EMBEDDED_LINK: "area frame iframe",
-    _HINT: "base link meta noframes",
-    _DRAWING: "svg",
-    _RAISED: "sup",
-    _FORMULA: "math",
-    _INVISIBLE: "audio canvas datalist head noembed rp rt script style template title video",
-}
-# A box's tag is its place here.
-TAGS = " ".join(_ROLE_TAGS[role] for role in range(_BOX, _CODE + 1)).split()
-CODE_TAGS = _ROLE_TAGS[_CODE].split()
 # Marks a line break that the page asked for; newlines in its source are only white space.
 LINE_BREAK = "\x1e"
 # A menu's links, and what shows that it needs the full walk: an unclosed one holds the article.
@@ -49,22 +47,6 @@ _MENU_PARTS = "a[href], area, iframe, main, article, h1, a script, a style"
 _HIDDEN_STYLE = re.compile(r"display\s*+:\s*+none|visibility\s*+:\s*+hidden", re.IGNORECASE)
 _POWER = re.compile(r"\d[-−–+]?\d")
 _STROKES = frozenset("circle defs ellipse line path polygon polyline rect title use".split())
-
-_SAMPLE = LexborHTMLParser("<p>text<!--comment-->")
-
-
-def _tag_ids(tags: str) -> list[int]:
-    """Reading a node's tag as a number is faster than reading its name."""
-    return [_SAMPLE.create_node(tag).tag_id for tag in tags.split()]
-
-
-*_, _text, _comment = _SAMPLE.css("p")[0].traverse(include_text=True)
-_ROLES = {_text.tag_id: _TEXT, _comment.tag_id: _INVISIBLE}
-_ROLES |= {tag_id: role for role, tags in _ROLE_TAGS.items() for tag_id in _tag_ids(tags)}
-_STYLED_ROLES = _ROLES | dict.fromkeys(_tag_ids("b code em i kbd samp strong tt"), _STYLED)
-_ANCHOR_ID, _DIV_ID, _NAV_ID = _tag_ids("a div nav")
-_TAG_OF_ID = np.zeros(max(_ROLES) + 1, np.int64)
-_TAG_OF_ID[_tag_ids(" ".join(TAGS))] = range(len(TAGS))
 
 # Reference; start and end in the text; a label for want of text there (an image's alt, its title);
 # rel; and the number of its block.
@@ -119,11 +101,11 @@ def lay_out(
     label: str | None = None
     has_text = needs_space = False
     is_block = False  # even without text
-    role_of = (_STYLED_ROLES if with_styles else _ROLES).get
+    role_of = (STYLED_ROLES if with_styles else ROLES).get
     node: LexborNode | None = root
     while True:
         while node is not None:
-            role = role_of(node.tag_id, _INLINE)
+            role = role_of(node.tag_id, INLINE)
             if not role:  # text
                 if not node.is_empty_text_node or open_code:
                     text: str = node.text_content  # type: ignore[assignment]
@@ -137,24 +119,24 @@ def lay_out(
                     offset += 1
                     needs_space = False
                 node = node.next
-            elif role <= _SPAN:
+            elif role <= SPAN:
                 if (following := node.next) is not None:
-                    open_nodes.append((following, _INLINE, 0))
-                if role == _SPAN:
+                    open_nodes.append((following, INLINE, 0))
+                if role == SPAN:
                     attributes = node.attributes
                     if ("style" in attributes or "hidden" in attributes) and _is_unseen(node):
                         node = None
                         continue
                 node = node.first_child
-            elif role <= _CODE:
-                if role == _CONTROL and has_text and (after := _text_after(node)):
-                    open_nodes.append((after, _INLINE, 0))  # it is a word of a sentence
+            elif role <= CODE:
+                if role == CONTROL and has_text and (after := _text_after(node)):
+                    open_nodes.append((after, INLINE, 0))  # it is a word of a sentence
                     node = node.first_child
                     continue
                 is_opening = True
                 break
-            elif role <= _STYLED:
-                if role == _ANCHOR:
+            elif role <= STYLED:
+                if role == ANCHOR:
                     attributes = node.attributes
                     if "href" in attributes:
                         open_links.append((attributes["href"] or "", attributes, block_count))
@@ -163,20 +145,20 @@ def lay_out(
                             pieces.append(" ")
                             offset += 1
                     else:
-                        role = _STYLED
+                        role = STYLED
                 open_nodes.append((node, role, offset))
                 node = node.first_child
             else:
-                if role == _IMAGE:
+                if role == IMAGE:
                     images += 1
                     if open_links and not label:
                         label = node.attrs.get("alt")
-                elif role == _BREAK:
+                elif role == BREAK:
                     pieces.append(LINE_BREAK)
                     offset += 1
-                elif role == _FIELD:
+                elif role == FIELD:
                     fields += 1
-                elif role == _EMBEDDED_LINK:
+                elif role == EMBEDDED_LINK:
                     attributes = node.attributes
                     if reference := attributes.get("href" if node.tag == "area" else "src"):
                         name = attributes.get("alt") or attributes.get("title")
@@ -184,27 +166,27 @@ def lay_out(
                             (reference, offset, offset, name, attributes.get("rel"), block_count)
                         )
                         is_block = True
-                elif role == _HINT:
+                elif role == HINT:
                     hints.append(node)
-                elif role == _DRAWING and not open_links:
+                elif role == DRAWING and not open_links:
                     is_block |= _add_drawn_links(node, links, block_count)
-                elif role in (_RAISED, _FORMULA):
-                    if role == _FORMULA:
+                elif role in (RAISED, FORMULA):
+                    if role == FORMULA:
                         for source in node.css("annotation, annotation-xml"):
                             source.decompose(recursive=False)
                     elif has_text and _POWER.match(pieces[-1][-1:] + node.text(deep=False)):
                         pieces.append("^")  # or 10 to the 3 would be 103
                         offset += 1
-                    open_nodes.append((node, _STYLED, offset))
+                    open_nodes.append((node, STYLED, offset))
                     node = node.first_child
                     continue
                 node = node.next
         else:
             node, role, opened_at = open_nodes.pop()
-            if role == _INLINE:
+            if role == INLINE:
                 continue
-            if role > _CODE:
-                if role == _ANCHOR:
+            if role > CODE:
+                if role == ANCHOR:
                     reference, attributes, block = open_links.pop()
                     if not label and offset - opened_at < 3:
                         label = attributes.get("title")
@@ -220,7 +202,7 @@ def lay_out(
                 node = node.next
                 continue
             is_opening = False
-            if role == _CELL and block_count == opened_at:
+            if role == CELL and block_count == opened_at:
                 is_block = True  # an empty cell is a block too, as it keeps the columns apart
 
         # A box opens or closes, and so ends the block.
@@ -231,16 +213,16 @@ def lay_out(
             block_count += 1
             linked = 0
             has_text = is_block = needs_space = False
-        if role == _CODE:
+        if role == CODE:
             open_code += 1 if is_opening else -1
         if not is_opening:
             if block_count > opened_at:
                 nodes.append(node)
                 tag_id = node.tag_id
-                if tag_id == _NAV_ID and node.next is None:
+                if tag_id == NAV_ID and node.next is None:
                     start = blocks[5 * opened_at - 5] if opened_at else 0
                     if offset - start > start:  # it was left open, and holds most of the page
-                        tag_id = _DIV_ID
+                        tag_id = DIV_ID
                 boxes += tag_id, opened_at, block_count
             if not open_nodes:
                 break
@@ -248,7 +230,7 @@ def lay_out(
             continue
         open_nodes.append((node, role, block_count))
         # A menu that nothing follows may be unclosed, and hold the rest of the page.
-        if role == _MENU and trusts_menus and not open_links and node.next is not None:
+        if role == MENU and trusts_menus and not open_links and node.next is not None:
             # One failure ends the trust, or nested menus would be searched over and over.
             trusts_menus = is_block = _add_menu_links(node, links, block_count, with_links)
             node = None if trusts_menus else node.first_child
@@ -263,7 +245,7 @@ def lay_out(
         boxes += root.tag_id, 0, block_count
     rows = _array([0] * 5 + blocks).reshape(-1, 5)
     tag_ids, firsts, ends = _array(boxes).reshape(-1, 3).T
-    tags, text = _TAG_OF_ID.take(tag_ids), "".join(pieces)
+    tags, text = TAG_OF_ID.take(tag_ids), "".join(pieces)
     return Layout(text, rows[:, 0], rows[1:, 1:], nodes, tags, firsts, ends, links, hints, styled)
 
 
@@ -281,7 +263,7 @@ def _text_after(node: LexborNode) -> LexborNode | None:
 def _is_unseen(span: LexborNode) -> bool:
     """A hidden span, of so little depth that it is plain to see that it holds no link."""
     is_hidden = any(is_hiding(*it) for it in span.attributes.items())
-    return is_hidden and not any(it.tag_id == _ANCHOR_ID or any(it.iter()) for it in span.iter())
+    return is_hidden and not any(it.tag_id == ANCHOR_ID or any(it.iter()) for it in span.iter())
 
 
 def _array(numbers: list[int]) -> Ints:
@@ -292,7 +274,7 @@ def _array(numbers: list[int]) -> Ints:
 def _add_menu_links(menu: LexborNode, links: list[FoundLink], block: int, in_full: bool) -> bool:
     """Menus hold a quarter of all nodes and no main text, so only their links are picked out."""
     found = menu.css(_MENU_PARTS)
-    if not {node.tag_id for node in found} <= {_ANCHOR_ID}:
+    if not {node.tag_id for node in found} <= {ANCHOR_ID}:
         return False
     if not in_full:
         links += [("", IN_MENU, IN_MENU, None, None, block)] * len(found)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from selectolax.lexbor import LexborNode
 
 from hubwalk.parsing.dissection import Dissection
-from hubwalk.parsing.layout import CODE_TAGS, LINE_BREAK, TAGS, collapsed
+from hubwalk.parsing.layout import LINE_BREAK, collapsed
 from hubwalk.parsing.maintext.choice import as_code, headline_of, tidy
 from hubwalk.parsing.maintext.paths import HEADING_TAGS
+from hubwalk.parsing.tags import CODE_TAGS, TAGS
 
 MAX_DEPTH = 20  # of lists and quotes; deeper ones are flattened
 _MAX_COLUMNS = 100

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hubwalk.parsing.dissection import Dissection
-from hubwalk.parsing.layout import TAGS
 from hubwalk.parsing.maintext.outline import running
 from hubwalk.parsing.maintext.paths import HEADINGS, TAG_NUMBERS
 from hubwalk.parsing.maintext.regions import Mark
+from hubwalk.parsing.tags import TAGS
 
 Span = tuple[int, int]  # a first block, and the block after the last
 

@@ -9,12 +9,13 @@ import numpy as np
 from hubwalk.core.records import Region
 from hubwalk.core.urls import page_url
 from hubwalk.parsing.dissection import Dissection
-from hubwalk.parsing.layout import TAGS, Ints, collapsed, lay_out
+from hubwalk.parsing.layout import Ints, collapsed, lay_out
 from hubwalk.parsing.links import NOWHERE
 from hubwalk.parsing.maintext.choice import block_texts, headline_of, joined
 from hubwalk.parsing.maintext.paths import CODE, CONTROLS, HEADINGS
 from hubwalk.parsing.maintext.regions import REGION_OF_MARK, Flags, Mark
 from hubwalk.parsing.repeats import Span, record_spans
+from hubwalk.parsing.tags import TAGS
 
 _MENU_TAGS = [TAGS.index("nav"), TAGS.index("footer")]
 # "other" is what is left out amid the content, such as a byline, an advert or buttons for sharing.

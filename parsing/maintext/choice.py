@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hubwalk.core.records import Region
-from hubwalk.parsing.layout import LINE_BREAK, TAGS, Ints, Layout, collapsed
+from hubwalk.parsing.layout import LINE_BREAK, Ints, Layout, collapsed
 from hubwalk.parsing.maintext.cues import Cues, Floats, cues_of
 from hubwalk.parsing.maintext.network import Model, inputs_of, scores
 from hubwalk.parsing.maintext.outline import running
 from hubwalk.parsing.maintext.paths import CODE, HEADINGS, stored_paths, tag_table
 from hubwalk.parsing.maintext.regions import Flags, Mark, marks_of, placed
+from hubwalk.parsing.tags import TAGS
 
 _H1, _ITEM, _ROW, _TABLE = map(TAGS.index, ("h1", "li", "tr", "table"))
 _IS_CELL = tag_table("caption td th")

@@ -10,7 +10,8 @@ from zlib import crc32
 
 import numpy as np
 
-from hubwalk.parsing.layout import CODE_TAGS, TAGS, Ints
+from hubwalk.parsing.layout import Ints
+from hubwalk.parsing.tags import CODE_TAGS, TAGS
 
 HEADING_TAGS = [f"h{level}" for level in range(1, 7)]
 _FLOWING = [*HEADING_TAGS, *CODE_TAGS, *"blockquote dd dir dl dt li ol p ul".split()]

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hubwalk.core.records import Region
-from hubwalk.parsing.layout import TAGS, Ints, Layout
+from hubwalk.parsing.layout import Ints, Layout
 from hubwalk.parsing.maintext.cues import Cues, Floats
 from hubwalk.parsing.maintext.outline import running
 from hubwalk.parsing.maintext.paths import CONTAINERS
 from hubwalk.parsing.maintext.tokens import tokenise
+from hubwalk.parsing.tags import TAGS
 
 Flags = NDArray[np.bool_]
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from hubwalk.parsing.layout import TAGS
 from hubwalk.parsing.maintext.cues import CAPITALS_CUE, CUES
 from hubwalk.parsing.maintext.network import Inputs
 from hubwalk.parsing.maintext.regions import MARK_TAGS, MARK_WORDS
 from hubwalk.parsing.maintext.tokens import slots_of, tokenise
+from hubwalk.parsing.tags import TAGS
 
 _MARK_SLOTS = slots_of(tokenise(" ".join(MARK_WORDS.values())).keys)
 _PLAIN_TAGS = np.array([TAGS.index("div" if tag in MARK_TAGS else tag) for tag in TAGS])

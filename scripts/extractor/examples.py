@@ -17,12 +17,13 @@ from extractor.composing import LEFT_OUT, PART, UNSURE, Composer
 from hubwalk.core.records import Region
 from hubwalk.core.sites import domain_of
 from hubwalk.parsing.dissection import layout_of, parse_html, title_of
-from hubwalk.parsing.layout import TAGS, Layout, collapsed
+from hubwalk.parsing.layout import Layout, collapsed
 from hubwalk.parsing.maintext.choice import block_texts
 from hubwalk.parsing.maintext.cues import cues_of
 from hubwalk.parsing.maintext.network import Inputs, inputs_of
 from hubwalk.parsing.maintext.regions import REGION_OF_MARK, placed
 from hubwalk.parsing.maintext.tokens import SLOT_BITS
+from hubwalk.parsing.tags import TAGS
 
 SETS = ("wcxb", "articles", "snippets")
 FOLDS = 5

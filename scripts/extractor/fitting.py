@@ -10,11 +10,11 @@ from torch.nn import functional
 from extractor.batches import disturbed, stacked, unmarked
 from extractor.examples import NO_REGION, SETS, Example, Page
 from hubwalk.core.records import Region
-from hubwalk.parsing.layout import TAGS
 from hubwalk.parsing.maintext import network
 from hubwalk.parsing.maintext.cues import CUES
 from hubwalk.parsing.maintext.network import Inputs, Model, Operations, scores
 from hubwalk.parsing.maintext.tokens import SLOT_BITS
+from hubwalk.parsing.tags import TAGS
 
 TORCH = Operations(
     lambda rows, places: rows.index_select(0, places),
