@@ -12,7 +12,7 @@ demo: .venv/installed-base
 	$(BIN)/hubwalk demo
 
 test: .venv/installed-test
-	$(BIN)/pytest -n 3
+	$(BIN)/pytest -n 3 --dist worksteal
 
 # PyTorch is large, so it gets an environment of its own. TORCH can name a smaller build.
 TORCH ?= torch
@@ -38,7 +38,7 @@ test-oldest: .venv/installed-base
 	$(PYTHON) -m venv .venv/oldest
 	$(BIN)/python scripts/oldest.py > .venv/oldest/constraints.txt
 	.venv/oldest/bin/pip install --quiet -c .venv/oldest/constraints.txt -e '.[test]'
-	.venv/oldest/bin/pytest -n 3 --quiet --maxfail 3
+	HUBWALK_DATA=none .venv/oldest/bin/pytest -n 3 --dist worksteal --quiet --maxfail 3
 
 bench: .venv/installed-bench
 	$(BIN)/python bench/speed.py
