@@ -19,7 +19,7 @@ log = logging.getLogger("hubwalk")
 def with_metadata(reader: Reader, pages: Iterator[Page]) -> Iterator[tuple[Page, Metadata | None]]:
     """The pages are in the order of fetching. One without text has no metadata."""
     documents, cache = StoredDocuments(reader), MetadataCache(reader.folder)
-    archived = (page for pages in documents.slices() for page in pages)
+    archived = documents.pages()
     while some := list(islice(pages, _PAGES_AT_ONCE)):
         places = {}
         for page in some:

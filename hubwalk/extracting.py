@@ -79,14 +79,15 @@ def extract_all(
             yield from pipes.get(source) or _jobs(source, address)
 
     def views() -> Iterator[View]:
-        todo = jobs()
+        documents = jobs()
         if one_site:
             pages = (it for it in views_of(jobs(), Wanted(lines=True)) if isinstance(it, View))
             template = template_of((page.title, page.lines or []) for page in pages)
-            todo = (
-                it._replace(template=template) if isinstance(it, Original) else it for it in todo
+            documents = (
+                it._replace(template=template) if isinstance(it, Original) else it
+                for it in documents
             )
-        for view in views_of(todo, Wanted(markdown, structure, metadata)):
+        for view in views_of(documents, Wanted(markdown, structure, metadata)):
             if isinstance(view, View):
                 yield view
             elif on_error:
@@ -103,9 +104,10 @@ def _is_snapshot(source: AnyPath | bytes) -> bool:
 
 def _jobs(source: AnyPath | bytes, url: str | None) -> Iterator[_Job]:
     if not isinstance(source, bytes) and _is_snapshot(source):
+        from hubwalk.store.reader import Reader
         from hubwalk.stored import StoredDocuments
 
-        yield from StoredDocuments.of(user_path(source)).originals()
+        yield from StoredDocuments(Reader(user_path(source))).originals()
         return
     files: list[AnyPath | bytes] = [source]
     if not isinstance(source, bytes) and os.path.isdir(folder := user_path(source)):  # noqa: PTH112

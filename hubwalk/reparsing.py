@@ -100,7 +100,7 @@ class _Reparser:
                 pages, gained = pages + 1, gained + (not was_page)
             elif was_page:
                 failed += 1
-                self._sort_in(past, past.outcome, past.canonical, rewrite.old_sketch(past.id))
+                self._sort_in(past, past.outcome, past.canonical, rewrite.take_sketch(past.id))
             if len(self._batch.links) >= _PAGES_AT_ONCE:
                 rewrite.add(self._batch)
                 self._batch = Batch()

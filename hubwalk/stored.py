@@ -1,15 +1,14 @@
 """A snapshot's pages as documents again, read from its WARC."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from hubwalk.core.errors import InputError, SnapshotError
 from hubwalk.core.records import FLAGS, Outcome
 from hubwalk.crawler.compression import Undecodable, decoded_body
 from hubwalk.crawler.responses import media_type
 from hubwalk.parsing.formats import START_BYTES, format_of_response
-from hubwalk.parsing.templates import NO_TEMPLATE
+from hubwalk.parsing.templates import NO_TEMPLATE, Template
 from hubwalk.parsing.views import Original
 from hubwalk.store.reader import Reader
 from hubwalk.store.templates import Templates
@@ -33,32 +32,21 @@ class StoredDocuments:
         self._reader = reader
         self._max_bytes = reader.max_page_bytes()
 
-    @classmethod
-    def of(cls, folder: Path) -> Self:
-        return cls(Reader(folder))
-
-    def slices(self) -> Iterator[list[Archived]]:
+    def pages(self) -> Iterator[Archived]:
         """In the order of fetching."""
         for rows in self._reader.in_slices(
             "SELECT c.id, url, host_id, digest, warc_id, warc_offset FROM latest_pages AS c "
             "JOIN urls ON urls.id = url_id "
             f"WHERE c.id > ? AND outcome IN {_WITH_TEXT} ORDER BY c.id"
         ):
-            yield [Archived(*row) for row in rows]
+            yield from map(Archived._make, rows)
 
     def originals(self) -> Iterator[Original | InputError]:
         """Each with its host's template."""
         templates = Templates(self._reader.rows)
-        for pages in self.slices():
-            for page in pages:
-                it = self.original(page)
-                yield (
-                    it._replace(template=templates.of_host(page.host_id))
-                    if isinstance(it, Original)
-                    else it
-                )
+        return (self.original(it, templates.of_host(it.host_id)) for it in self.pages())
 
-    def original(self, page: Archived) -> Original | InputError:
+    def original(self, page: Archived, template: Template = NO_TEMPLATE) -> Original | InputError:
         try:
             exchange = load_exchange(self._reader.folder, page.warc_id, page.offset)
             body = decoded_body(exchange, self._max_bytes).data
@@ -67,4 +55,4 @@ class StoredDocuments:
         name, content_type = media_type(exchange)
         if (format := format_of_response(body[:START_BYTES], name, content_type)) is None:
             return InputError(f"{page.url} is neither HTML, PDF nor text.")
-        return Original(page.url, format, body, page.url, content_type, NO_TEMPLATE)
+        return Original(page.url, format, body, page.url, content_type, template)

@@ -26,6 +26,7 @@ from hubwalk.parsing.maintext.paths import CONTROLS, HEADINGS
 from hubwalk.parsing.maintext.regions import Flags, Placed, placed, regions_of
 from hubwalk.parsing.nesting import Risk, is_too_nested, parse_risk
 from hubwalk.parsing.standins.consent import notice_in, speaks_of_consent
+from hubwalk.parsing.tags import MENU_TAGS
 
 _FEW_CHARACTERS = 300
 _HEADING, _BESIDE_A_WALL = 80, 25  # characters
@@ -105,7 +106,8 @@ def parse_html(html: bytes, wary: bool = False) -> LexborHTMLParser:
 def layout_of(document: LexborHTMLParser, **options: bool) -> Layout:
     assert document.root is not None
     layout = lay_out(document.root, **options)
-    if len(layout.text) - layout.block_count < _FEW_CHARACTERS:  # the page may lie in its menu
+    is_short = len(layout.text) - layout.block_count < _FEW_CHARACTERS
+    if is_short and np.isin(layout.tags, MENU_TAGS).any():  # the page may lie in its menu
         layout = lay_out(document.root, trusts_menus=False, **options)
     return layout
 

@@ -18,12 +18,9 @@ def parse_page(
     wary: bool = False,
 ) -> ParsedPage:
     """Parse a page as a browser would. Raises PagePastLimit, and if `wary`, MayParseSlowly."""
-    return page_of(dissect(body, url, content_type, wary=wary), headers or {})
-
-
-def page_of(page: Dissection, headers: Headers) -> ParsedPage:
+    page = dissect(body, url, content_type, wary=wary)
     layout = page.layout
-    hints, references = read_hints(page.hint_nodes, headers, page.base, page.url or NOWHERE)
+    hints, references = read_hints(page.hint_nodes, headers or {}, page.base, url or NOWHERE)
     found = layout.links + [(it, IN_MENU, IN_MENU, None, None, IN_HEAD) for it in references]
     regions = [*page.regions.tolist(), int(Region.CONTENT), int(Region.NAVIGATION)]
     links, bad_links = distinct_links(layout.text, found, page.base, regions)

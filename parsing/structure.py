@@ -15,9 +15,8 @@ from hubwalk.parsing.maintext.choice import block_texts, headline_of, joined
 from hubwalk.parsing.maintext.paths import CODE, CONTROLS, HEADINGS
 from hubwalk.parsing.maintext.regions import REGION_OF_MARK, Flags, Mark
 from hubwalk.parsing.repeats import Span, record_spans
-from hubwalk.parsing.tags import TAGS
+from hubwalk.parsing.tags import MENU_TAGS, TAGS
 
-_MENU_TAGS = [TAGS.index("nav"), TAGS.index("footer")]
 # "other" is what is left out amid the content, such as a byline, an advert or buttons for sharing.
 _PARTS = [*(region.label for region in Region), "header", "other", "template"]
 _CONTENT, _HEADER, _OTHER, _TEMPLATE = map(_PARTS.index, ("content", "header", "other", "template"))
@@ -93,7 +92,7 @@ def _set_off_the_head(page: Dissection, parts: Ints, start: int) -> None:
 def _read_menus(page: Dissection, texts: list[str]) -> None:
     """The walk took only their links."""
     layout = page.layout
-    for box in np.isin(layout.tags, _MENU_TAGS).nonzero()[0].tolist():
+    for box in np.isin(layout.tags, MENU_TAGS).nonzero()[0].tolist():
         first = layout.firsts[box]
         if layout.ends[box] - first == 1 and not texts[first]:
             menu = lay_out(layout.nodes[box], trusts_menus=False)

@@ -29,6 +29,7 @@ _ROLE_TAGS = {
 }
 # A box's tag is its place here.
 TAGS = " ".join(_ROLE_TAGS[role] for role in range(BOX, CODE + 1)).split()
+MENU_TAGS = [TAGS.index(tag) for tag in _ROLE_TAGS[MENU].split()]  # as places
 CODE_TAGS = _ROLE_TAGS[CODE].split()
 
 _SAMPLE = LexborHTMLParser("<p>text<!--comment-->")

@@ -92,18 +92,14 @@ class Rewrite(Reader):
         return dict(self._database.execute("SELECT name, id FROM hosts").fetchall())
 
     def captures(self) -> Iterator[Past]:
-        query = (
+        for rows in self.in_slices(
             "SELECT c.id, url_id, url, outcome, canonical, warc_id, warc_offset "
             "FROM latest_pages AS c JOIN urls ON urls.id = url_id WHERE c.id > ? "
-            f"AND outcome IN {tuple(map(str, _PARSED))} AND warc_id IS NOT NULL "
-            "ORDER BY c.id LIMIT 500"
-        )
-        after = -1
-        while rows := self._database.execute(query, [after]).fetchall():
+            f"AND outcome IN {tuple(map(str, _PARSED))} AND warc_id IS NOT NULL ORDER BY c.id"
+        ):
             yield from map(Past._make, rows)
-            after = rows[-1][0]
 
-    def old_sketch(self, capture_id: int) -> bytes:
+    def take_sketch(self, capture_id: int) -> bytes:
         query = "DELETE FROM sketches WHERE capture_id = ? RETURNING sketch"
         return b"".join(it for (it,) in self._database.execute(query, [capture_id]))
 
@@ -125,7 +121,7 @@ class Rewrite(Reader):
             ),
         )
         run("UPDATE urls SET state = ? WHERE id = ?", (State.LOADED, past.url_id))
-        self.old_sketch(past.id)
+        self.take_sketch(past.id)
         contents = run("DELETE FROM contents WHERE capture_id = ? RETURNING title, text", [past.id])
         content = next(iter(contents.fetchall()), None)
         links = run("DELETE FROM links WHERE capture_id = ? RETURNING targets", [past.id])

@@ -94,7 +94,8 @@ def _vocabulary(pages: list[Page], fewest_sites: int) -> np.ndarray:
 
 
 def _first_weights(names: int, recipe: Recipe) -> dict[str, torch.Tensor]:
-    block, group, name, pooled = *list(vars(recipe).values())[:3], network.POOLED
+    block, group, name = recipe.block_width, recipe.group_width, recipe.name_width
+    pooled = network.POOLED
     shapes = {"blocks": (CUES + name, block), "groups": (CUES + name, group)}
     for at in range(network.ROUNDS):
         shapes[f"up{at}"] = group + 4 * pooled + 1, group
