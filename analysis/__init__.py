@@ -1,8 +1,38 @@
 """A Graph in, numbers out. No I/O."""
 
-from hubwalk.analysis.authority import Hits, hits
+from hubwalk.analysis.authority import Hits, eigengap, hits, neighbourhood
+from hubwalk.analysis.citations import in_degree, linking_sites, similar
+from hubwalk.analysis.communities import Communities, leiden
+from hubwalk.analysis.maxflow import flow_community
+from hubwalk.analysis.perturbing import stability
 from hubwalk.analysis.ranking import Ranking, Score
-from hubwalk.analysis.surfer import pagerank
+from hubwalk.analysis.spam import link_farms, spam_mass
+from hubwalk.analysis.structure import bowtie, components, shape
+from hubwalk.analysis.surfer import pagerank, topic_pagerank
+from hubwalk.analysis.walks import visit_shares
 from hubwalk.core.graph import Graph
 
-__all__ = ["Graph", "Hits", "Ranking", "Score", "hits", "pagerank"]
+__all__ = [
+    "Communities",
+    "Graph",
+    "Hits",
+    "Ranking",
+    "Score",
+    "bowtie",
+    "components",
+    "eigengap",
+    "flow_community",
+    "hits",
+    "in_degree",
+    "leiden",
+    "link_farms",
+    "linking_sites",
+    "neighbourhood",
+    "pagerank",
+    "shape",
+    "similar",
+    "spam_mass",
+    "stability",
+    "topic_pagerank",
+    "visit_shares",
+]

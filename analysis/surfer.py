@@ -1,40 +1,128 @@
 """PageRank."""
 
-import numpy as np
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from hubwalk.analysis.ranking import Ranking, check_tolerance
+import numpy as np
+from numpy.typing import NDArray
+
+from hubwalk.analysis.ranking import (
+    COMPILED_FROM_EDGES,
+    Ranking,
+    Vector,
+    check_tolerance,
+    kernel_arrays,
+)
 from hubwalk.core.errors import NotConverged, UsageError
-from hubwalk.core.graph import Graph
+from hubwalk.core.graph import Graph, Node, are_weights
+
+# Nodes alike, nodes with a weight each, or an array of weights in node order.
+Jump = Node | Iterable[Node] | Mapping[Node, float] | NDArray[np.floating[Any]]
+
+DAMPING = 0.85
+_SINGLE_PRECISION_GAIN = 1e-5  # how far pushes in 32 bits can be trusted to shrink a residual
+_MOST_SWEEPS = 100  # between two proofs
+_MOST_IDLE_ROUNDS = 50  # each round shrinks the bound, until rounding is all that is left
 
 
 def pagerank(
-    graph: Graph, *, damping: float = 0.85, tolerance: float = 1e-10, max_rounds: int = 10_000
+    graph: Graph,
+    *,
+    damping: float = DAMPING,
+    jump: Jump | None = None,
+    tolerance: float = 1e-10,
+    max_rounds: int = 10_000,
 ) -> Ranking:
     """Share of a random surfer's time per node (Brin and Page, 1998). Scores sum to 1.
 
     `damping` is the chance of following a link, chosen by weight; some texts call 1 - damping
-    "d". Otherwise, and from a node without out-links, the surfer jumps to any node alike.
-    `residual` is a proven bound on the scores' L1 error, and is at most `tolerance`.
+    "d". Otherwise, and from a node without out-links, the surfer jumps: to any node alike, or
+    to those of `jump`. `residual` is a proven bound on the L1 error, and at most `tolerance`.
     """
     if not 0 <= damping < 1:
         raise UsageError(f"The damping cannot be {damping}. Give one from 0 to below 1.")
     check_tolerance(tolerance)
-    size = graph.node_count
-    if not size:
+    landing = None if jump is None else jump_vector(graph, jump)
+    if not graph.node_count:
         return Ranking(graph.names, np.empty(0), 0, 0.0)
-    out_weights = graph.matrix @ np.ones(size)
-    passed_on = np.divide(damping, out_weights, out=np.zeros(size), where=out_weights > 0)
-    incoming = graph.matrix.T
-    scores = np.full(size, 1 / size)
-    for rounds in range(1, max_rounds + 1):
-        following = incoming @ (scores * passed_on)
-        following += (1 - following.sum()) / size
-        # Each round shrinks the error by the damping at least, so the last step bounds the rest.
-        bound = float(np.abs(following - scores).sum()) * damping / (1 - damping)
-        scores = following
+    surfer = _Surfer(graph, damping, landing)
+    scores = np.full(graph.node_count, 1 / graph.node_count) if landing is None else landing.copy()
+    rounds, idle_rounds, best = 0, 0, np.inf
+    while rounds < max_rounds and idle_rounds < _MOST_IDLE_ROUNDS:
+        following = surfer.step(scores)
+        change = np.subtract(following, scores, out=scores)
+        # A step shrinks the error by the damping at least, so the last one bounds the rest.
+        bound = float(np.abs(change).sum()) * damping / (1 - damping)
+        rounds, idle_rounds, best = rounds + 1, idle_rounds + (bound >= best), min(best, bound)
         if bound <= tolerance:
-            return Ranking(graph.names, scores, rounds, bound)
+            return Ranking(graph.names, following, rounds, bound)
+        scores = following
+        if graph.edge_count >= COMPILED_FROM_EDGES and not idle_rounds:
+            gain = max(0.9 * tolerance / bound, _SINGLE_PRECISION_GAIN)
+            scores -= change
+            rounds += surfer.settle(scores, change, gain, min(_MOST_SWEEPS, max_rounds - rounds))
     raise NotConverged(
-        f"PageRank did not reach {tolerance:g} in {max_rounds:,} rounds. "
+        f"PageRank did not reach {tolerance:g} in {rounds:,} rounds, only {best:.1g}. "
         "Raise the tolerance or lower the damping."
     )
+
+
+def topic_pagerank(graph: Graph, **options: Any) -> Ranking:
+    """PageRank that jumps to a page in proportion to its relevance (Haveliwala, 2002)."""
+    relevance = graph.attributes.get("relevance")
+    if relevance is None or not relevance.any():
+        raise UsageError(
+            "No node has a relevance. Use a crawl with a topic, or give nodes to jump to as seeds."
+        )
+    return pagerank(graph, jump=relevance.astype(np.float64), **options)
+
+
+def jump_vector(graph: Graph, jump: Jump) -> Vector:
+    """Chances in node order. An array of whole numbers names nodes, and one of floats weighs."""
+    weights = np.zeros(graph.node_count)
+    if isinstance(jump, Mapping):
+        weights[[graph.number_of(node) for node in jump]] = list(jump.values())
+    elif isinstance(jump, np.ndarray) and jump.dtype.kind in "fb":
+        if jump.shape != weights.shape:
+            raise UsageError(f"The graph has {len(weights):,} nodes. Give a weight for each.")
+        weights[:] = jump
+    else:
+        weights[graph.numbers_of(jump)] = 1
+    if not ((weights >= 0).all() and weights.any() and are_weights(weights.max())):
+        raise UsageError("The weights to jump by are all 0, or one is negative or out of range.")
+    weights /= weights.sum()
+    return weights
+
+
+class _Surfer:
+    def __init__(self, graph: Graph, damping: float, landing: Vector | None) -> None:
+        self._arrays = kernel_arrays(graph)
+        self._incoming, self._landing = graph.matrix.T, landing
+        size, is_weighted = graph.node_count, self._arrays[2] is not None
+        totals = graph.matrix @ np.ones(size) if is_weighted else graph.out_degrees()
+        self._passed_on = np.divide(damping, totals, out=np.zeros(size), where=totals > 0)
+
+    def step(self, scores: Vector) -> Vector:
+        following: Vector = self._incoming @ (scores * self._passed_on)
+        jumping = 1 - following.sum()
+        following += jumping / len(scores) if self._landing is None else jumping * self._landing
+        return following
+
+    def settle(self, scores: Vector, change: Vector, gain: float, most_sweeps: int) -> int:
+        """Corrects the scores, so that a step would change them by `gain` times as much.
+
+        Nothing is proven here, so it can work in single precision. Returns the sweeps made.
+        """
+        from hubwalk.analysis.kernels import push_sweep, spread_jumps
+
+        landing = None if self._landing is None else self._landing.astype(np.float32)
+        residual, gained = change.astype(np.float32), np.zeros(len(scores), np.float32)
+        size = spread_jumps(residual, landing)
+        enough, sweeps = gain * size, 0
+        while size > enough * (1 + min(0, gained.sum())) and sweeps < most_sweeps:
+            push_sweep(*self._arrays, self._passed_on, gained, residual, size)
+            size, sweeps = spread_jumps(residual, landing), sweeps + 1
+        scores += gained
+        np.maximum(scores, 0, out=scores)
+        scores /= scores.sum()
+        return sweeps

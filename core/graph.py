@@ -1,7 +1,9 @@
 """A directed, weighted graph with named nodes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -9,16 +11,41 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
 from hubwalk.core.errors import UsageError
+from hubwalk.core.partition import NO_GROUP, Partition, members_of
+from hubwalk.core.sites import host_in, site_of
+
+Node = str | int
+Mask = NDArray[np.bool_]
+MOST_NODES = MOST_EDGES = 2**31 - 1
+# Sums and squares of weights in this range stay far from the ends of a float's.
+LEAST_WEIGHT, MOST_WEIGHT = 1e-100, 1e100
+_ROWS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """`matrix[i, j]` is the weight of the edge from node i to node j."""
+    """`matrix[i, j]` is the weight of the edge from node i to node j.
+
+    Each row of the matrix is sorted and holds no zero, so that `matrix.data` is the edges' order.
+    """
 
     matrix: csr_array
     names: Sequence[str] | Sequence[int]
     # Numbers about the nodes, such as pages fetched; they add up when nodes are grouped.
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    # `links` where they are not the weights, and `source_pages` where they are not all 1.
+    edge_attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    known_hosts: Partition | None = None  # else they are read from the names
+
+    def __post_init__(self) -> None:
+        matrix = self.matrix
+        if matrix.shape != (self.node_count, self.node_count) or matrix.nnz > MOST_EDGES:
+            raise UsageError(
+                f"A graph needs a square matrix with a name for each row, and at most "
+                f"{MOST_EDGES:,} edges. Build it with Graph.from_edges."
+            )
+        matrix.indices = matrix.indices.astype(np.int32, copy=False)
+        matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
 
     @classmethod
     def from_edges(
@@ -35,13 +62,16 @@ class Graph:
 
         The nodes are those in `names`, or else 0 up to the highest number.
         """
-        rows, columns = _node_numbers(sources), _node_numbers(targets)
+        (rows, row_count), (columns, column_count) = _node_numbers(sources), _node_numbers(targets)
         values = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=np.float64)
         if not rows.shape == columns.shape == values.shape:
             raise UsageError("Sources, targets and weights differ in length. Give one per edge.")
-        if weights is not None and not (np.isfinite(values) & (values >= 0)).all():
-            raise UsageError("An edge's weight is negative or not finite. Give weights from 0 up.")
-        needed = 1 + int(max(rows.max(), columns.max())) if len(rows) else 0
+        if weights is not None and not are_weights(values).all():
+            raise UsageError(
+                "An edge's weight is negative or out of range. "
+                f"Give 0, or weights from {LEAST_WEIGHT:g} to {MOST_WEIGHT:g}."
+            )
+        needed = max(row_count, column_count)
         if names is not None and needed > len(names):
             raise UsageError(f"Node {needed - 1} has no name. Give at least {needed} names.")
         if not self_loops:
@@ -62,44 +92,180 @@ class Graph:
     def __repr__(self) -> str:
         return f"<Graph of {self.node_count:,} nodes and {self.edge_count:,} edges>"
 
-    def numbered_edges(self) -> Iterator[tuple[int, int, float]]:
-        """Source number, target number and weight, which is an int where it is whole."""
-        edges = self.matrix.tocoo()
-        weights = edges.data
-        if (weights == np.floor(weights)).all() and weights.max(initial=0) < 2**53:
-            weights = weights.astype(np.int64)
-        for start in range(0, self.edge_count, 100_000):
-            part = slice(start, start + 100_000)
-            columns = (column[part].tolist() for column in (edges.row, edges.col, weights))
-            yield from zip(*columns, strict=True)
+    @property
+    def links(self) -> NDArray[np.float64]:
+        """For each edge, the page links behind it."""
+        links: NDArray[np.float64] = self.edge_attributes.get("links", self.matrix.data)
+        return links
 
-    def edges(self) -> Iterator[tuple[str | int, str | int, float]]:
-        """Source name, target name and weight."""
+    @property
+    def source_pages(self) -> NDArray[np.int32]:
+        """For each edge, the distinct pages that its links are on."""
+        ones = np.broadcast_to(np.int32(1), self.edge_count)
+        return self.edge_attributes.get("source_pages", ones)
+
+    @property
+    def crawled(self) -> Mask | None:
+        """Whether a node has a page whose links were read. None where that is not known."""
+        return self.attributes["pages"] > 0 if "pages" in self.attributes else None
+
+    @cached_property
+    def hosts(self) -> Partition:
+        """A node whose name is no URL or host name has none."""
+        if self.known_hosts is not None:
+            return self.known_hosts
+        if isinstance(self.names, range):
+            return Partition(np.full(self.node_count, NO_GROUP, np.int32), [])
+        return Partition.by(map(host_in, map(str, self.names)))
+
+    def sites(self) -> NDArray[np.int32]:
+        """Equal numbers for nodes on one host, with or without its `www.`."""
+        return self.hosts.merged(site_of).with_singletons()
+
+    @cached_property
+    def _numbers(self) -> dict[Node, int]:
+        return dict(zip(self.names, range(self.node_count), strict=True))
+
+    def __contains__(self, node: Node) -> bool:
+        if isinstance(self.names, range):
+            return isinstance(node, int | np.integer) and 0 <= node < self.node_count
+        return node in self._numbers
+
+    def number_of(self, node: Node) -> int:
+        if node not in self:
+            example = f", such as {self.names[0]!r}" if self.node_count else ""
+            raise UsageError(f"{node!r} is not in the graph. Give a node's name{example}.")
+        return int(node) if isinstance(self.names, range) else self._numbers[node]
+
+    def numbers_of(self, nodes: Node | Iterable[Node]) -> NDArray[np.intp]:
+        """Of one node or several, sorted and each once."""
+        named = [nodes] if isinstance(nodes, str | int | np.integer) else list(nodes)
+        if not named:
+            raise UsageError("No node is given. Name at least one.")
+        return np.unique([self.number_of(node) for node in named])
+
+    def out_degrees(self) -> NDArray[np.int32]:
+        degrees: NDArray[np.int32] = np.diff(self.matrix.indptr)
+        return degrees
+
+    def in_degrees(self) -> NDArray[np.intp]:
+        return np.bincount(self.matrix.indices, minlength=self.node_count)
+
+    def at_sources(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Given a value for each node, that of each edge's source."""
+        return np.repeat(values, self.out_degrees())
+
+    def sources(self) -> NDArray[np.int32]:
+        """Each edge's; the targets are `matrix.indices`."""
+        return self.at_sources(np.arange(self.node_count, dtype=np.int32))
+
+    def crosses(self, groups: NDArray[np.integer[Any]]) -> Mask:
+        """For each edge, whether its ends differ in these numbers."""
+        is_crossing: Mask = self.at_sources(groups) != groups[self.matrix.indices]
+        return is_crossing
+
+    def numbered_edges(self, *, counts: bool = False) -> Iterator[tuple[Any, ...]]:
+        """Source number, target number and weight; with `counts`, also links and source pages."""
+        values: list[NDArray[Any]] = [self.matrix.data]
+        values += [self.links, self.source_pages] if counts else []
+        columns = [self.sources(), self.matrix.indices, *map(whole_if_possible, values)]
+        for start in range(0, self.edge_count, _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            yield from zip(*(column[part].tolist() for column in columns), strict=True)
+
+    def edges(self, *, counts: bool = False) -> Iterator[tuple[Any, ...]]:
+        """The same by name."""
         names = self.names
-        return ((names[i], names[j], weight) for i, j, weight in self.numbered_edges())
+        return ((names[i], names[j], *rest) for i, j, *rest in self.numbered_edges(counts=counts))
 
-    def grouped(self, groups: Iterable[str], *, self_loops: bool = False) -> Self:
-        """The graph between groups, given each node's. Edges and attributes add up."""
-        numbers: dict[str, int] = {}
-        group = np.fromiter((numbers.setdefault(name, len(numbers)) for name in groups), np.int64)
-        edges = self.matrix.tocoo()
-        return self.from_edges(
-            group[edges.row],
-            group[edges.col],
-            edges.data,
-            names=list(numbers),
-            attributes={
-                name: np.bincount(group, values, len(numbers)).astype(values.dtype)
-                for name, values in self.attributes.items()
-            },
-            self_loops=self_loops,
+    def with_edges(self, is_kept: Mask) -> Self:
+        if is_kept.all():
+            return self
+        matrix, kept_before = self.matrix, np.zeros(self.edge_count + 1, np.int32)
+        np.cumsum(is_kept, out=kept_before[1:])
+        starts = kept_before[matrix.indptr]
+        del kept_before
+        return replace(
+            self,
+            matrix=csr_array((matrix.data[is_kept], matrix.indices[is_kept], starts), matrix.shape),
+            edge_attributes={name: it[is_kept] for name, it in self.edge_attributes.items()},
+            known_hosts=self.__dict__.get("hosts", self.known_hosts),
         )
 
+    def without_self_loops(self) -> Self:
+        if not self.matrix.diagonal().any():
+            return self
+        return self.with_edges(self.sources() != self.matrix.indices)
 
-def _node_numbers(nodes: ArrayLike) -> NDArray[np.integer[Any]]:
+    def with_nodes(self, is_kept: Mask) -> Self:
+        """These nodes and the edges between them."""
+        if is_kept.all():
+            return self
+        graph = self.with_edges(self.at_sources(is_kept) & is_kept[self.matrix.indices])
+        matrix, hosts, size = graph.matrix, graph.known_hosts, int(is_kept.sum())
+        targets = (np.cumsum(is_kept, dtype=np.int32) - 1)[matrix.indices]
+        starts = matrix.indptr[np.append(is_kept, True)]
+        names: Any = list(compress(self.names, is_kept.tolist()))
+        return replace(
+            graph,
+            matrix=csr_array((matrix.data, targets, starts), (size, size)),
+            names=names,
+            attributes={name: values[is_kept] for name, values in self.attributes.items()},
+            known_hosts=None if hosts is None else Partition(hosts.of[is_kept], hosts.names),
+        )
+
+    def weighted(self, weights: NDArray[Any]) -> Self:
+        """With these weights above 0, in the edges' order."""
+        matrix = self.matrix
+        parts = weights.astype(np.float64), matrix.indices, matrix.indptr
+        counts = {**self.edge_attributes, "links": self.links}
+        return replace(self, matrix=csr_array(parts, matrix.shape), edge_attributes=counts)
+
+    def grouped(self, groups: Partition | Iterable[str], *, self_loops: bool = False) -> "Graph":
+        """The graph between groups, given each node's. Weights and attributes add up.
+
+        An edge's `source_pages` are the nodes of this graph that have a part in it.
+        """
+        group_of, names = groups if isinstance(groups, Partition) else Partition.by(groups)
+        if len(group_of) != self.node_count:
+            raise UsageError(f"The graph has {self.node_count:,} nodes. Give a group for each.")
+        members = members_of(group_of, len(names))
+        reach = self.matrix @ members.T.tocsr()  # from each node to each group
+        marks = np.ones(reach.nnz, np.int32), reach.indices, reach.indptr
+        source_pages = _sorted(members @ csr_array(marks, reach.shape)).data
+        del marks
+        matrix = _sorted(members @ reach)
+        del reach
+        attributes = {name: members @ values for name, values in self.attributes.items()}
+        graph = Graph(matrix, names, attributes, {"source_pages": source_pages})
+        return graph if self_loops else graph.without_self_loops()
+
+
+def are_weights(values: Any) -> Any:
+    """For a number or an array of them."""
+    return (values == 0) | ((values >= LEAST_WEIGHT) & (values <= MOST_WEIGHT))
+
+
+def whole_if_possible(values: NDArray[Any]) -> NDArray[Any]:
+    """So that counts are written as 3 and not as 3.0."""
+    is_whole = (values == np.floor(values)).all() and values.max(initial=0) < 2**53
+    return values.astype(np.int64) if is_whole else values
+
+
+def _sorted(matrix: csr_array) -> csr_array:
+    matrix.sort_indices()
+    return matrix
+
+
+def _node_numbers(nodes: ArrayLike) -> tuple[NDArray[np.int32], int]:
+    """And how many nodes they imply."""
     numbers = np.asarray(nodes)
     if numbers.size == 0:
-        return np.empty(0, dtype=np.int32)
+        return np.empty(0, dtype=np.int32), 0
     if numbers.ndim != 1 or numbers.dtype.kind not in "iu" or numbers.min() < 0:
         raise UsageError("Nodes are whole numbers from 0 up. Give labels through `names`.")
-    return numbers
+    if (count := int(numbers.max()) + 1) > MOST_NODES:
+        raise UsageError(
+            f"A graph has at most {MOST_NODES:,} nodes. Number them from 0 without gaps."
+        )
+    return numbers.astype(np.int32, copy=False), count

@@ -1,17 +1,21 @@
 """Hosts grouped into sites, registered domains and top-level domains."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, get_args
 
 from hubwalk.core.errors import UsageError
-from hubwalk.core.urls import host_of, looks_like_url, typed_url
+from hubwalk.core.identity import with_normal_escapes
+from hubwalk.core.urls import host_of, looks_like_url, normalised, typed_url
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 Level = Literal["page", "host", "domain", "tld"]
 LEVELS: tuple[Level, ...] = get_args(Level)
+# Only after a scheme can a login follow: ann@example.org is a label.
+_AUTHORITY = re.compile(r"([a-zA-Z][\w+.-]*://(?:[^/?#@\s]*@)?)?((?(1)[^/?#\s]|[^/?#])*)")
 
 
 def is_address(host: str) -> bool:
@@ -55,12 +59,29 @@ def host_grouping(level: Level) -> Callable[[str], str]:
     return groupings[level]
 
 
-def host_of_name(name: str) -> str:
-    """The host in a node name from an edge list. A label that is no URL stands for itself."""
+def host_in(name: str) -> str | None:
+    """The host in a node's name, if that is a URL or a host name."""
+    found = _AUTHORITY.match(name) if "." in name or "://" in name else None
+    return found and _host_of_authority(found[2], bool(found[1]))
+
+
+def place_of(name: str) -> tuple[str, str] | None:
+    """A URL's site and what follows it, alike with and without scheme, `www.` and final slash."""
+    if not (host := host_in(name)):
+        return None
+    rest = name[_AUTHORITY.match(name).end() :]  # type: ignore[union-attr]
+    path = (normalised(f"http://h/{rest.removeprefix('/')}") or "").removeprefix("http://h")
+    return site_of(host), with_normal_escapes(path).rstrip("/")
+
+
+@lru_cache(maxsize=100_000)
+def _host_of_authority(authority: str, has_scheme: bool) -> str | None:
+    if not (has_scheme or looks_like_url(authority)):
+        return None
     try:
-        return host_of(typed_url(name)) if looks_like_url(name) else name
+        return host_of(typed_url(f"http://{authority}" if has_scheme else authority))
     except UsageError:
-        return name
+        return None
 
 
 def typed_site(text: str) -> str:

@@ -32,6 +32,10 @@ def sketch_of(title: str, text: str) -> bytes:
     return marks.astype(np.uint8).tobytes()
 
 
+def is_brief(text: str) -> bool:
+    return len(find_words(text).buckets) < _FEWEST_WORDS
+
+
 def similarities(sketch: NDArray[np.uint8], others: NDArray[np.uint8]) -> NDArray[np.float64]:
     """Estimates of the share of all their shingles that two texts have in common (Jaccard)."""
     is_used = (others | sketch) != 0

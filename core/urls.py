@@ -120,6 +120,14 @@ def typed_url(text: str) -> str:
     return url
 
 
+def spellings_of(text: str) -> list[str]:
+    """The page URL for what a user typed, then those with the other scheme and `www.` or none."""
+    scheme, _, rest = typed_url(text).partition("://")
+    twin = rest.removeprefix("www.") if rest.startswith("www.") else f"www.{rest}"
+    other = "http" if scheme == "https" else "https"
+    return [f"{start}://{place}" for place in (rest, twin) for start in (scheme, other)]
+
+
 def host_of(url: str) -> str:
     """The host name of a page URL, without port or final dot."""
     return _HOST.match(url)[1].removesuffix(".")  # type: ignore[index]

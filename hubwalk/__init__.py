@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from hubwalk.extracting import extract, extract_all
     from hubwalk.reparsing import reparse
     from hubwalk.snapshot import Snapshot, open
-    from hubwalk.sources import load_graph, verify
+    from hubwalk.sources import load_graph, load_map, verify
 
 # Imported on first use, so that `import hubwalk` and `hubwalk --help` stay quick.
 _HOMES = {
@@ -36,6 +36,7 @@ _HOMES = {
     "extract_all": "extracting",
     "reparse": "reparsing",
     "load_graph": "sources",
+    "load_map": "sources",
     "verify": "sources",
 }
 
@@ -50,6 +51,7 @@ __all__ = [
     "extract",
     "extract_all",
     "load_graph",
+    "load_map",
     "make_embeddings",
     "open",
     "reparse",

@@ -7,8 +7,8 @@ from typing import Any, Literal, get_args
 from hubwalk.analysis import hits, pagerank
 from hubwalk.core.errors import UsageError
 from hubwalk.core.sites import LEVELS, Level
+from hubwalk.linkmap import Edge, GraphOptions, LinkMap
 from hubwalk.store.exports import replacing, write_gexf
-from hubwalk.store.graphs import snapshot_graph
 from hubwalk.store.reader import Page, PageLink, Reader
 from hubwalk.store.rows import WRITERS, Rows
 from hubwalk.store.tables import header_words
@@ -21,9 +21,8 @@ def export(
     path: Path,
     what: Content | None,
     level: Level | None,
-    self_loops: bool,
-    content_links: bool,
     keep_template: bool,
+    options: GraphOptions,
 ) -> str:
     format = path.suffix.lower().removeprefix(".")
     if format not in ("gexf", *WRITERS):
@@ -41,19 +40,24 @@ def export(
         )
     if what in ("pages", "links") and level not in (None, "page"):
         raise UsageError(f"The {what} have no level. For the {level} graph, add --what graph.")
-    if what == "pages" and content_links:
-        raise UsageError("--content-links chooses links, not pages. Leave it out.")
+    usable = {"pages": set(), "links": {"content_links"}}.get(what, options.keys())
+    for name, value in options.items():
+        if value and value != "links" and name not in usable:
+            raise UsageError(
+                f"--{name.replace('_', '-')} does not choose the {what}. Leave it out, or "
+                "list a graph's links with `hubwalk edges --links`."
+            )
     if what == "pages":
         pages = reader.pages(None, None, False, keep_template)
         return f"{_write(path, format, Page._fields, pages):,} pages"
     if what == "links":
-        links = reader.links(content_only=content_links)
+        links = reader.links(content_only=options.get("content_links", False))
         return f"{_write(path, format, PageLink._fields, links):,} links"
 
     level = level or named_level or "host"
-    graph = snapshot_graph(reader, level, self_loops=self_loops, content_links=content_links)
+    graph = LinkMap(reader.folder, level, **options).graph
     if what == "graph" and format != "gexf":
-        _write(path, format, ("source", "target", "weight"), graph.edges())
+        _write(path, format, Edge._fields, graph.edges(counts=True))
         return f"the {graph.edge_count:,} edges of the {level} graph"
     authority = hits(graph)
     attributes = {

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from hubwalk.config.settings import Settings
 from hubwalk.core.errors import InputError, UsageError
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hubwalk.analysis import Graph, Hits, Ranking
     from hubwalk.exporting import Content
     from hubwalk.labelling import Labelling
+    from hubwalk.linkmap import GraphOptions, LinkMap
     from hubwalk.parsing.metadata.reading import Metadata
     from hubwalk.store.verify import Verdict
 
@@ -184,29 +185,26 @@ class Snapshot:
         """One for each fetched page and distinct URL that it links to, as written."""
         return self._reader.links(content_only=content_links)
 
-    def graph(
-        self, level: Level = "page", *, self_loops: bool = False, content_links: bool = False
-    ) -> "Graph":
-        """Links between pages, hosts, registered domains or top-level domains.
+    def link_map(self, level: Level | None = None, **options: Unpack["GraphOptions"]) -> "LinkMap":
+        """A `.graph`, with the links behind its edges and the text behind its nodes."""
+        from hubwalk.linkmap import LinkMap  # scipy is slow to import
 
-        `content_links` leaves out those in menus, sidebars, footers and comments.
-        """
-        from hubwalk.store.graphs import snapshot_graph  # scipy is slow to import
+        return LinkMap(self.folder, level, **options)
 
-        return snapshot_graph(
-            self._reader, level, self_loops=self_loops, content_links=content_links
-        )
+    def graph(self, level: Level | None = None, **options: Unpack["GraphOptions"]) -> "Graph":
+        """Links between pages (the default), hosts, domains, top-level domains or `groups`."""
+        return self.link_map(level, **options).graph
 
-    def rank(self, level: Level = "page") -> "Ranking":
+    def rank(self, level: Level | None = None, **options: Unpack["GraphOptions"]) -> "Ranking":
         """PageRank at its defaults; `hubwalk.analysis.pagerank` takes more."""
         from hubwalk.analysis import pagerank
 
-        return pagerank(self.graph(level))
+        return pagerank(self.graph(level, **options))
 
-    def hits(self, level: Level = "page") -> "Hits":
+    def hits(self, level: Level | None = None, **options: Unpack["GraphOptions"]) -> "Hits":
         from hubwalk.analysis import hits
 
-        return hits(self.graph(level))
+        return hits(self.graph(level, **options))
 
     def export(
         self,
@@ -214,9 +212,8 @@ class Snapshot:
         *,
         what: "Content | None" = None,
         level: Level | None = None,
-        self_loops: bool = False,
-        content_links: bool = False,
         keep_template: bool = False,
+        **options: Unpack["GraphOptions"],
     ) -> str:
         """Write a graph, the pages or the links, and say in a few words what was written.
 
@@ -225,9 +222,7 @@ class Snapshot:
         """
         from hubwalk.exporting import export
 
-        return export(
-            self._reader, user_path(path), what, level, self_loops, content_links, keep_template
-        )
+        return export(self._reader, user_path(path), what, level, keep_template, options)
 
 
 def open(folder: AnyPath) -> Snapshot:

@@ -1,29 +1,30 @@
 """What can be read without a crawl: graphs, and WARC files."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
-from hubwalk.core.errors import UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.sites import Level
 
 if TYPE_CHECKING:
     from hubwalk.core.graph import Graph
+    from hubwalk.linkmap import GraphOptions, LinkMap
     from hubwalk.store.verify import Verdict
 
 
 def load_graph(
-    source: AnyPath, level: Level = "page", *, self_loops: bool = False, content_links: bool = False
+    source: AnyPath, level: Level | None = None, **options: Unpack["GraphOptions"]
 ) -> "Graph":
     """The graph of a snapshot or an edge list."""
-    from hubwalk.snapshot import Snapshot
-    from hubwalk.store.edgelist import edge_list_graph
+    return load_map(source, level, **options).graph
 
-    path = user_path(source)
-    if path.is_dir():
-        return Snapshot(path).graph(level, self_loops=self_loops, content_links=content_links)
-    if content_links:
-        raise UsageError("The links of an edge list have no region. Leave out --content-links.")
-    return edge_list_graph(path, level, self_loops=self_loops)
+
+def load_map(
+    source: AnyPath, level: Level | None = None, **options: Unpack["GraphOptions"]
+) -> "LinkMap":
+    """The same as `.graph`, with the links behind its edges and the text behind its nodes."""
+    from hubwalk.linkmap import LinkMap  # scipy is slow to import
+
+    return LinkMap(source, level, **options)
 
 
 def verify(source: AnyPath) -> "Verdict":

@@ -2,51 +2,59 @@
 
 import sqlite3
 from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hubwalk.core.identity import STATIC_INDEXES, fingerprint, folder_of_index, identity
 from hubwalk.core.records import CAPTURED_STATES, Outcome, State
+from hubwalk.core.sketches import is_brief
 from hubwalk.store.columns import COUNT_URLS, all_fingerprints
+from hubwalk.store.schema import TARGET_DTYPE
 
 # So many different texts that name one canonical URL are a site's mistake, and not one page.
 MOST_TEXTS_PER_CANONICAL = 5
+_MOST_COMPARED = 8  # of the pages with one text on one host, with each further one
 
-_TEXTS = """
-SELECT url_id, coalesce(original_id, c.id), canonical FROM latest_captures AS c
+TextOf = Callable[[int], int | None]  # a number that duplicates share; None for no page
+
+_TEXT = """
+SELECT coalesce(original_id, c.id) FROM latest_captures AS c
 JOIN links ON links.capture_id = c.id LEFT JOIN duplicates ON duplicates.capture_id = c.id
+WHERE url_id = ?
 """
-# Text and links are the same, on one host. Across hosts, a copy is another site's page.
+_CANONICALS = """
+SELECT url_id, canonical FROM latest_captures AS c CROSS JOIN links ON capture_id = c.id
+WHERE canonical IS NOT NULL
+"""
+# The pages of each text by host, its original first. Across hosts, a copy is another site's page.
 _COPIES = """
-SELECT copy.id, original.id FROM duplicates
-CROSS JOIN captures AS c ON c.id = duplicates.capture_id
-CROSS JOIN captures AS o ON o.id = original_id
-CROSS JOIN urls AS copy ON copy.id = c.url_id CROSS JOIN urls AS original ON original.id = o.url_id
-WHERE similarity = 1 AND copy.host_id = original.host_id
-AND (SELECT targets FROM links WHERE capture_id = c.id)
-    = (SELECT targets FROM links WHERE capture_id = o.id)
-AND (SELECT title || text FROM contents WHERE capture_id = c.id)
-    = (SELECT title || text FROM contents WHERE capture_id = o.id)
+SELECT original_id, host_id, url_id, targets FROM (
+    SELECT original_id, capture_id FROM duplicates
+    UNION SELECT original_id, original_id FROM duplicates
+) AS copies
+CROSS JOIN latest_captures AS c ON c.id = copies.capture_id
+CROSS JOIN urls ON urls.id = url_id CROSS JOIN links ON links.capture_id = c.id
+ORDER BY original_id, host_id, c.id != original_id, c.id
 """
 
 
 def final_urls(connection: sqlite3.Connection) -> NDArray[np.int64]:
     """For each URL id, the one that stands for its page. A loop of redirects stands for none."""
+
+    def text_of(url_id: int) -> int | None:
+        return next((text for (text,) in connection.execute(_TEXT, [url_id])), None)
+
     (count,) = connection.execute(COUNT_URLS).fetchone()
     query = "SELECT url_id, redirect_to FROM latest_captures WHERE outcome = ?"
-    redirects = dict(connection.execute(query, [Outcome.REDIRECT]).fetchall())
-    rows = connection.execute(_TEXTS).fetchall()
-    texts = {url_id: text for url_id, text, _ in rows}  # equal for duplicates
-    canonicals = {url_id: canonical for url_id, _, canonical in rows if canonical is not None}
     # The server's word is the strongest, and a hint may not lead back to where it began.
-    aliases = _Aliases(count, redirects)
-    for source, target in (
-        *_believed(connection, canonicals, texts, aliases.ends()),
-        *_index_pages(connection, texts),
-        *connection.execute(_COPIES),
-    ):
-        aliases.add(source, target)
+    aliases = _Aliases(count, dict(connection.execute(query, [Outcome.REDIRECT]).fetchall()))
+    for pair in *_believed(connection, text_of, aliases.ends()), *_index_pages(connection, text_of):
+        aliases.add(*pair)
+    for pair in list(_copies(connection, aliases.ends())):
+        aliases.add(*pair)
     return aliases.ends()
 
 
@@ -80,14 +88,11 @@ class _Aliases:
 
 
 def _believed(
-    connection: sqlite3.Connection,
-    canonicals: dict[int, int],
-    texts: dict[int, int],
-    redirected: NDArray[np.int64],
+    connection: sqlite3.Connection, text_of: TextOf, redirected: NDArray[np.int64]
 ) -> list[tuple[int, int]]:
     """Sites often name their home page, or a dead URL, as every page's canonical one."""
     claims = defaultdict(list)
-    for source, target in canonicals.items():
+    for source, target in connection.execute(_CANONICALS):
         claims[int(redirected[target])].append(source)
     believed = []
     for target, sources in claims.items():
@@ -96,21 +101,16 @@ def _believed(
         is_home = (folder_of_index(url) or url).count("/") == 3 and (
             url.endswith("/") or folder_of_index(url)
         )
-        most_texts = MOST_TEXTS_PER_CANONICAL if target in texts else 1
-        is_doubtful = (
-            is_home
-            or state == State.REQUESTED
-            or len({texts[source] for source in sources}) > most_texts
-        )
+        texts, own_text = {source: text_of(source) for source in sources}, text_of(target)
+        most_texts = 1 if own_text is None else MOST_TEXTS_PER_CANONICAL
+        is_doubtful = is_home or state == State.REQUESTED or len(set(texts.values())) > most_texts
         believed += [
-            (source, target)
-            for source in sources
-            if not is_doubtful or texts[source] == texts.get(target)
+            (source, target) for source in sources if not is_doubtful or texts[source] == own_text
         ]
     return believed
 
 
-def _index_pages(connection: sqlite3.Connection, texts: dict[int, int]) -> list[tuple[int, int]]:
+def _index_pages(connection: sqlite3.Connection, text_of: TextOf) -> list[tuple[int, int]]:
     """An index page goes by its folder's URL, unless the server has shown them to differ."""
     query = "SELECT id, url, state FROM urls WHERE url LIKE '%/index.%' OR url LIKE '%/default.%'"
     indexes = [
@@ -129,9 +129,30 @@ def _index_pages(connection: sqlite3.Connection, texts: dict[int, int]) -> list[
             query = "SELECT state FROM urls WHERE id = ?"
             (folder_state,) = connection.execute(query, [folder_id]).fetchone()
             if state in CAPTURED_STATES and folder_state in CAPTURED_STATES:
-                is_same = url_id in texts and texts[url_id] == texts.get(folder_id)
+                is_same = (text := text_of(url_id)) is not None and text == text_of(folder_id)
             else:
                 is_same = url.endswith(STATIC_INDEXES) and folder_state != State.REQUESTED
             if is_same:
                 pairs.append((url_id, folder_id))
     return pairs
+
+
+def _copies(connection: sqlite3.Connection, final: NDArray[np.int64]) -> Iterator[tuple[int, int]]:
+    """Duplicates on one host, unless their links tell them apart, as those of a pager do."""
+    for (original, _), group in groupby(connection.execute(_COPIES), lambda row: row[:2]):
+        if len(rows := list(group)) < 2:
+            continue
+        query = "SELECT substr(text, 1, 5000) FROM contents WHERE capture_id = ?"
+        must_be_same = is_brief(*connection.execute(query, [original]).fetchone())
+        own = set(final[[url_id for _, _, url_id, _ in rows]].tolist())
+        kept: list[tuple[int, set[int]]] = []
+        for _, _, url_id, packed in rows:
+            links = set(final[np.frombuffer(packed, TARGET_DTYPE)].tolist())
+            links = links if must_be_same else links - own
+            for other_id, others in kept:
+                is_alike = 2 * len(links & others) >= min(len(links), len(others))
+                if links == others if must_be_same else is_alike:
+                    yield url_id, other_id
+                    break
+            else:
+                kept = [*kept[: _MOST_COMPARED - 1], (url_id, links)]

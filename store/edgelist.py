@@ -3,18 +3,31 @@
 import logging
 import math
 import re
-from array import array
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from hubwalk.core.errors import InputError
-from hubwalk.core.graph import Graph
-from hubwalk.core.sites import Level, host_grouping, host_of_name
+from hubwalk.core.graph import LEAST_WEIGHT, MOST_WEIGHT, are_weights
 from hubwalk.core.urls import looks_like_url
-from hubwalk.store.rows import unguarded
-from hubwalk.store.tables import Line, Row, header_words, read_lines, split_rows, try_split
+from hubwalk.store.edgecolumns import (
+    Columns,
+    Edges,
+    edges_of_parquet,
+    edges_of_plain_text,
+    edges_of_rows,
+    parquet_header,
+)
+from hubwalk.store.tables import (
+    Line,
+    Row,
+    header_words,
+    lines_in,
+    read_file,
+    read_utf8,
+    split_rows,
+    try_split,
+)
 
 _WANTED = "a snapshot, or an edge list with the columns source, target and optionally weight"
 # For source, target and weight, the words that can head the column, the surest first.
@@ -24,23 +37,18 @@ _HEADINGS = (
     ("weight", "count", "link", "frequency", "freq", "strength", "value", "n", "w"),
 )
 _KINDS = {"url", "id", "node", "page"}  # one end may have these and the other not
+_HEADER_REMEDY = ", or add a header that names source and target"
 _SAMPLE_LINES = 200
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 log = logging.getLogger("hubwalk")
 
 
-class _Columns(NamedTuple):
-    source: int
-    target: int
-    weight: int | None
-    width: int  # no row has a filled cell beyond this
-
-
-def edge_list_graph(path: Path, level: Level, *, self_loops: bool) -> Graph:
-    """Above the page level, URLs are grouped; any other label stands for itself."""
-    grouping = None if level == "page" else host_grouping(level)
-    lines = read_lines(path, _WANTED)
+def read_edges(path: Path) -> Edges:
+    if path.is_file() and read_file(path, _WANTED, 4) == b"PAR1":
+        return edges_of_parquet(path, _parquet_layout(path))
+    data = read_utf8(path, _WANTED)
+    lines = lines_in(data)
     first_lines = list(islice(lines, _SAMPLE_LINES))
     delimiter = _delimiter(path, [line for line in first_lines if line[1][0] != "#"])
     rows = split_rows(
@@ -48,18 +56,23 @@ def edge_list_graph(path: Path, level: Level, *, self_loops: bool) -> Graph:
     )
     sample = list(islice(rows, _SAMPLE_LINES))
     columns, first = _named_layout(path, sample) or _plain_layout(path, sample)
-    numbers: dict[str, int] = {}
-    sources, targets, weights = array("i"), array("i"), array("d")
-    for source, target, weight in _edges(path, chain(sample[first:], rows), columns):
-        sources.append(numbers.setdefault(source, len(numbers)))
-        targets.append(numbers.setdefault(target, len(numbers)))
-        weights.append(weight)
-    names = [unguarded(name) for name in numbers]
-    graph = Graph.from_edges(sources, targets, weights, names=names, self_loops=self_loops)
-    if grouping is None:
-        return graph
-    groups = (grouping(host_of_name(name)) if looks_like_url(name) else name for name in names)
-    return graph.grouped(groups, self_loops=self_loops)
+    if len(sample) == _SAMPLE_LINES and first < len(sample):
+        edges = edges_of_plain_text(data, sample[first], delimiter, columns)
+        if edges is not None:
+            return edges
+    return edges_of_rows(_edges(path, chain(sample[first:], rows), columns))
+
+
+def _parquet_layout(path: Path) -> Columns:
+    header = parquet_header(path)
+    source, target, weight = _headed(header)
+    if source is not None and target is not None:
+        return Columns(source, target, weight, len(header))
+    if len(header) not in (2, 3):
+        raise InputError(
+            f"{path} has the columns {', '.join(header)}. Name two of them source and target."
+        )
+    return Columns(0, 1, 2 if header[2:] else None, len(header))
 
 
 def _without_comments(path: Path, lines: Iterable[Line], delimiter: str | None) -> Iterator[Line]:
@@ -120,7 +133,7 @@ def _headed(cells: list[str]) -> list[int | None]:
     return [source, target, min(pure)[2] if pure else None]
 
 
-def _named_layout(path: Path, sample: list[Row]) -> tuple[_Columns, int] | None:
+def _named_layout(path: Path, sample: list[Row]) -> tuple[Columns, int] | None:
     """The columns, and how many rows of title and header come before the edges."""
     for at, (number, cells) in enumerate(sample[:10]):
         source, target, weight = _headed(cells)
@@ -133,16 +146,18 @@ def _named_layout(path: Path, sample: list[Row]) -> tuple[_Columns, int] | None:
                     path,
                     cells[others[0]],
                 )
-            return _Columns(source, target, weight, len(cells)), at + 1
+            return Columns(source, target, weight, len(cells)), at + 1
         for named, missing in ("source", "target"), ("target", "source"):
             if {named, "weight"} <= set(map(str.lower, cells)):
                 raise InputError(f"{path}, line {number}: the header names no {missing}. Add one.")
     return None
 
 
-def _plain_layout(path: Path, sample: list[Row]) -> tuple[_Columns, int]:
+def _plain_layout(path: Path, sample: list[Row]) -> tuple[Columns, int]:
     filled = [[at for at, cell in enumerate(cells) if cell] for _, cells in sample]
     first = next((at for at, used in enumerate(filled) if len(used) > 1), None)
+    if not sample:
+        return Columns(0, 1, None, 2), 0
     if first is None:
         raise InputError(f"{path} holds no edges. Give {_WANTED}.")
     used = sorted(set().union(*filled[first:]))
@@ -163,7 +178,7 @@ def _plain_layout(path: Path, sample: list[Row]) -> tuple[_Columns, int]:
         )
         if any(head[part])
     )
-    return _Columns(source, target, weight, weight + 1), first + has_header
+    return Columns(source, target, weight, weight + 1), first + has_header
 
 
 def _are_numbers(cells: list[str]) -> bool:
@@ -174,7 +189,7 @@ def _are_urls(cells: list[str]) -> bool:
     return bool(cells) and all(map(looks_like_url, cells))
 
 
-def _edges(path: Path, rows: Iterator[Row], columns: _Columns) -> Iterator[tuple[str, str, float]]:
+def _edges(path: Path, rows: Iterator[Row], columns: Columns) -> Iterator[tuple[str, str, float]]:
     source, target, weight, width = columns
     needed = max(source, target) + 1
     for number, cells in rows:
@@ -186,10 +201,10 @@ def _edges(path: Path, rows: Iterator[Row], columns: _Columns) -> Iterator[tuple
                 "Put quotes around a name or weight that holds the separator."
             )
         cell = cells[weight] if weight is not None and weight < len(cells) else ""
-        yield cells[source], cells[target], _weight(path, number, cell) if cell else 1.0
+        yield cells[source], cells[target], read_weight(path, number, cell) if cell else 1.0
 
 
-def _weight(path: Path, number: int, cell: str) -> float:
+def read_weight(path: Path, number: int, cell: str, remedy: str = _HEADER_REMEDY) -> float:
     if _THOUSANDS_OR_DECIMALS.fullmatch(cell):
         raise InputError(
             f"{path}, line {number}: the comma in the weight {cell} could mark thousands or "
@@ -199,9 +214,10 @@ def _weight(path: Path, number: int, cell: str) -> float:
         weight = float(cell.replace(",", "."))
     except ValueError:
         weight = math.nan
-    if not 0 <= weight < math.inf:
+    if not are_weights(weight):
+        limits = f"{LEAST_WEIGHT:g} to {MOST_WEIGHT:g}" if weight > 0 else "0 up"
         raise InputError(
-            f"{path}, line {number}: {cell!r} is not a weight. Write a plain number from 0 up, "
-            "or add a header that names source and target."
+            f"{path}, line {number}: {cell!r} is not a weight. "
+            f"Write a plain number from {limits}{remedy}."
         )
     return weight

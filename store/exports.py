@@ -45,7 +45,11 @@ def write_gexf(file: TextIO, graph: Graph, attributes: Mapping[str, NDArray[Any]
     for number, (name, values) in enumerate(attributes.items()):
         kind = "double" if values.dtype.kind == "f" else "long"
         file.write(f'<attribute id="{number}" title={quoteattr(name)} type="{kind}"/>\n')
-    file.write("</attributes>\n<nodes>\n")
+    file.write(
+        '</attributes>\n<attributes class="edge">\n'
+        '<attribute id="links" title="links" type="double"/>\n'
+        '<attribute id="source_pages" title="source_pages" type="long"/>\n</attributes>\n<nodes>\n'
+    )
     ids = [quoteattr(_NOT_IN_XML.sub(_spelled_out, str(name))) for name in graph.names]
     columns = [values.tolist() for values in attributes.values()]
     for node, node_id in enumerate(ids):
@@ -58,8 +62,12 @@ def write_gexf(file: TextIO, graph: Graph, attributes: Mapping[str, NDArray[Any]
         )
     file.write("</nodes>\n<edges>\n")
     file.writelines(
-        f'<edge id="{number}" source={ids[source]} target={ids[target]} weight="{weight}"/>\n'
-        for number, (source, target, weight) in enumerate(graph.numbered_edges())
+        f'<edge id="{number}" source={ids[source]} target={ids[target]} weight="{weight}">'
+        f'<attvalues><attvalue for="links" value="{links}"/>'
+        f'<attvalue for="source_pages" value="{pages}"/></attvalues></edge>\n'
+        for number, (source, target, weight, links, pages) in enumerate(
+            graph.numbered_edges(counts=True)
+        )
     )
     file.write("</edges>\n</graph>\n</gexf>\n")
 

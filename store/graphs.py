@@ -1,73 +1,214 @@
-"""A snapshot's links as a Graph."""
+"""A snapshot's pages and links as a Graph, and the way back from its nodes to what is stored."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from hubwalk.core.graph import Graph
-from hubwalk.core.records import RELEVANT_FROM, Region
-from hubwalk.core.sites import Level, host_grouping
+from hubwalk.core.errors import UsageError
+from hubwalk.core.graph import Graph, Mask
+from hubwalk.core.identity import fingerprint
+from hubwalk.core.partition import Partition
+from hubwalk.core.records import RELEVANT_FROM, TEXT_FOR_TOPIC
+from hubwalk.core.urls import spellings_of
+from hubwalk.parsing.templates import without_template
 from hubwalk.store.aliases import final_urls
-from hubwalk.store.columns import column_slices
-from hubwalk.store.reader import IS_HTML, Reader
+from hubwalk.store.columns import ROWS_AT_ONCE, all_fingerprints, column_slices
+from hubwalk.store.reader import IS_HTML, REL_AND_REGION, PageLink, Reader
 from hubwalk.store.schema import REGION_SHIFT, TARGET_DTYPE
+from hubwalk.store.templates import Templates
+
+_NO_NODE = -1
+_REL_BITS = (1 << REGION_SHIFT) - 1
+_REGION_BITS = 0xFF ^ _REL_BITS
+_CAPTURES_AT_ONCE = 200
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-def snapshot_graph(
-    reader: Reader, level: Level, *, self_loops: bool, content_links: bool = False
-) -> Graph:
+class SnapshotPages:
     """Every known URL is in a node, fetched or not, and the names of one page share theirs.
 
-    An edge's weight is the number of page links behind it. The attributes count each node's
-    fetched pages and, in a crawl with a topic, its relevant ones. Sitemaps and feeds are left out.
-    With `content_links`, the nodes are the same, and other links make no edge.
+    An edge's weight is the number of links behind it, and self-loops are kept. The attributes are
+    1 for a page that was read and, with a topic, its relevance and 1 if it is relevant. Sitemaps
+    and feeds are left out. Links that are filtered out make no edge, but the nodes are the same.
+    Without `named`, the nodes go by number, which spares a string for each URL.
     """
-    grouping = None if level == "page" else host_grouping(level)
-    with reader.transaction() as connection:
-        final = final_urls(connection)
-        if grouping is None:
-            labels = [url for (url,) in connection.execute("SELECT url FROM urls ORDER BY id")]
-            label_of = final
-        else:
-            hosts = connection.execute("SELECT name FROM hosts ORDER BY id")
-            numbers: dict[str, int] = {}
-            groups = [numbers.setdefault(grouping(host), len(numbers)) for (host,) in hosts]
-            labels = list(numbers)
-            host_ids = np.concatenate(list(column_slices(connection, "host_id")))
-            label_of = np.array(groups, dtype=np.int64)[host_ids[final]]
-        rows = connection.execute(
-            "SELECT url_id, targets, relevance, iif(?, rels, x'') FROM latest_captures AS c "
-            "JOIN links ON links.capture_id = c.id LEFT JOIN scores ON scores.capture_id = c.id "
-            f"WHERE {IS_HTML}",
-            [content_links],
-        ).fetchall()
-        listings = [url_id for (url_id,) in connection.execute("SELECT url_id FROM listings")]
 
-    fetched = final[[url_id for url_id, *_ in rows]]
-    links: dict[int, bytes] = {}
-    is_shown = np.ones(len(final), dtype=np.bool_)
-    is_shown[listings] = False
-    for page, (_, packed, _, rels) in zip(fetched.tolist(), rows, strict=True):
-        if rels:
-            linked = np.frombuffer(packed, TARGET_DTYPE)
-            is_shown[linked] = True
-            is_content = np.frombuffer(rels, np.uint8) >> REGION_SHIFT == Region.CONTENT
-            packed = linked[is_content].tobytes()
-        if page in links:  # fetched under two names, it still links to each target once
-            both = np.frombuffer(links[page] + packed, TARGET_DTYPE)
-            packed = np.unique(final[both]).astype(TARGET_DTYPE).tobytes()
-        links[page] = packed
-    targets = np.frombuffer(b"".join(links.values()), TARGET_DTYPE)
+    def __init__(
+        self, reader: Reader, *, named: bool, content_links: bool, no_nofollow: bool
+    ) -> None:
+        self._reader = reader
+        self._unwanted = _REGION_BITS * content_links | _REL_BITS * no_nofollow
+        self._by_fingerprint: tuple[NDArray[np.int64], NDArray[np.intp]] | None = None
+        with reader.transaction() as connection:
+            self._final = final = final_urls(connection).astype(np.int32)
+            capture_ids, url_ids, relevance, packed, rels = _captures(connection, self._unwanted)
+            order = np.argsort(final[url_ids], kind="stable")
+            self._capture_ids, fetched = capture_ids[order], final[url_ids[order]]
+            targets, counts, is_kept = self._links(fetched, _in(order, packed), _in(order, rels))
+            del packed, rels
+            is_used = _used(connection, final, fetched, targets)
+            hosts = _hosts(connection, is_used)
+            names = _urls(connection, is_used) if named else range(len(hosts.of))
+        numbers = np.where(is_used, np.cumsum(is_used, dtype=np.int32) - 1, _NO_NODE)
+        self._node_of, self._pages = numbers[final], numbers[fetched]
+        targets, size = numbers[targets], len(names)
+        starts = np.append(0, counts.cumsum())[self._pages.searchsorted(np.arange(size + 1))]
+        matrix = csr_array((np.ones(len(targets)), targets, starts.astype(np.int32)), (size, size))
+        if is_kept is not None:
+            matrix.data[~is_kept] = 0
+            matrix.eliminate_zeros()
+        matrix.sum_duplicates()
+        attributes = _attributes(self._pages, relevance[order], size)
+        self.graph = Graph(matrix, names, attributes, known_hosts=hosts)
 
-    is_shown[targets] = is_shown[fetched] = True
-    is_used = np.bincount(label_of[is_shown], minlength=len(labels)) > 0
-    node_of = (np.cumsum(is_used, dtype=np.int32) - 1)[label_of]
-    names = [label for label, used in zip(labels, is_used.tolist(), strict=True) if used]
-    pages = node_of[list(links)]
-    attributes = {"pages": np.bincount(pages, minlength=len(names))}
-    if any(relevance is not None for _, _, relevance, _ in rows):
-        is_relevant = [(relevance or 0) >= RELEVANT_FROM for _, _, relevance, _ in rows]
-        relevant = node_of[np.unique(fetched[is_relevant])]
-        attributes["relevant_pages"] = np.bincount(relevant, minlength=len(names))
-    sources = np.repeat(pages, [len(packed) // targets.itemsize for packed in links.values()])
-    return Graph.from_edges(
-        sources, node_of[targets], names=names, attributes=attributes, self_loops=self_loops
-    )
+    def _links(
+        self, pages: NDArray[np.int32], packed: Sequence[bytes], rels: Sequence[bytes]
+    ) -> tuple[NDArray[np.int32], NDArray[np.intp], Mask | None]:
+        """For captures in the order of their pages: the pages linked to, how many each capture
+        has, and which of the links count, unless all do.
+        """
+        counts = np.fromiter(map(len, packed), np.intp, len(packed)) // 4
+        targets = self._final[np.frombuffer(b"".join(packed), TARGET_DTYPE)]
+        is_kept = None
+        if self._unwanted:
+            filled = (it or bytes(count) for it, count in zip(rels, counts.tolist(), strict=True))
+            is_kept = np.frombuffer(b"".join(filled), np.uint8) & self._unwanted == 0
+        is_again = pages[1:] == pages[:-1]
+        if is_again.any():  # a page fetched under two names still makes each of its links once
+            is_kept = np.ones(len(targets), np.bool_) if is_kept is None else is_kept
+            is_shared = np.append(is_again, False) | np.append(False, is_again)
+            links = np.flatnonzero(np.repeat(is_shared, counts))
+            captures = np.repeat(np.flatnonzero(is_shared), counts[is_shared])[is_kept[links]]
+            links = links[is_kept[links]]
+            edges = pages[captures].astype(np.int64) << 32 | targets[links]
+            _, firsts, edge_of = np.unique(edges, return_index=True, return_inverse=True)
+            is_kept[links] = captures == captures[firsts[edge_of]]
+        return targets, counts, is_kept
+
+    def page_of(self, typed: str) -> int | None:
+        """The node of a URL under any of its names, also typed without scheme or `www.`."""
+        if self._by_fingerprint is None:
+            with self._reader.transaction() as connection:
+                keys = all_fingerprints(connection)[: len(self._final)]
+            self._by_fingerprint = keys, keys.argsort()
+        keys, order = self._by_fingerprint
+        try:
+            spellings = spellings_of(typed) if len(keys) else []
+        except UsageError:
+            return None
+        for key in map(fingerprint, spellings):
+            url_id = order.take(keys.searchsorted(key, sorter=order), mode="clip")
+            if keys[url_id] == key and self._node_of[url_id] != _NO_NODE:
+                return int(self._node_of[url_id])
+        return None
+
+    def links_behind(self, edges: Graph) -> Iterator[PageLink]:
+        """The links, as written, that make these of the graph's edges."""
+        matrix = edges.matrix
+        sources = np.flatnonzero(edges.out_degrees())
+        for start in range(0, len(sources), _CAPTURES_AT_ONCE):
+            pages, rows = self._rows(sources[start : start + _CAPTURES_AT_ONCE])
+            _, _, packed, rels, _ = zip(*rows, strict=True)
+            targets, counts, is_kept = self._links(pages, packed, rels)
+            is_wanted = matrix[np.repeat(pages, counts), self._node_of[targets]] > 0
+            is_wanted &= True if is_kept is None else is_kept
+            written = np.frombuffer(b"".join(packed), TARGET_DTYPE)
+            urls = self._reader.urls(np.unique(written[is_wanted]).tolist())
+            for (_, url, _, bytes_, lines), end, count in zip(
+                rows, counts.cumsum().tolist(), counts.tolist(), strict=True
+            ):
+                anchors = lines.split("\n")
+                for at in np.flatnonzero(is_wanted[end - count : end]).tolist():
+                    about = REL_AND_REGION[bytes_[at] if bytes_ else 0]
+                    yield PageLink(url, urls[written[end - count + at]], anchors[at], *about)
+
+    def _rows(self, nodes: NDArray[np.intp]) -> tuple[NDArray[np.int32], list[Any]]:
+        first, last = self._pages.searchsorted([nodes[0], nodes[-1] + 1])
+        chosen = first + np.flatnonzero(np.isin(self._pages[first:last], nodes))
+        capture_ids = self._capture_ids[chosen].tolist()
+        rows = self._reader.rows(
+            "SELECT c.id, url, targets, rels, anchors FROM captures AS c JOIN urls ON urls.id = "
+            f"url_id JOIN links ON capture_id = c.id WHERE c.id {_AMONG}",
+            json.dumps(capture_ids),
+        )
+        by_id = {row[0]: row for row in rows}
+        return self._pages[chosen], [by_id[capture_id] for capture_id in capture_ids]
+
+    def texts(self, nodes: NDArray[np.intp]) -> list[str]:
+        """Of pages that were read: the title, and the start of the text without its template."""
+        capture_ids = self._capture_ids[self._pages.searchsorted(nodes)].tolist()
+        templates, texts = Templates(self._reader.rows), {}
+        for start in range(0, len(capture_ids), _CAPTURES_AT_ONCE):
+            for capture_id, host_id, title, text, paths in self._reader.rows(
+                "SELECT c.id, host_id, title, text, paths FROM captures AS c JOIN urls ON "
+                f"urls.id = url_id JOIN contents ON capture_id = c.id WHERE c.id {_AMONG}",
+                json.dumps(capture_ids[start : start + _CAPTURES_AT_ONCE]),
+            ):
+                text = without_template(text, paths, templates.of_host(host_id)) if paths else text
+                texts[capture_id] = f"{title}\n{text[:TEXT_FOR_TOPIC]}"
+        return [texts.get(capture_id, "") for capture_id in capture_ids]
+
+
+def _captures(
+    connection: sqlite3.Connection, with_rels: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64], Any, Any]:
+    rows = connection.execute(
+        "SELECT c.id, url_id, relevance, targets, iif(?, rels, x'') FROM latest_captures AS c "
+        "CROSS JOIN links ON links.capture_id = c.id LEFT JOIN scores ON scores.capture_id = c.id "
+        f"WHERE {IS_HTML} ORDER BY c.id",
+        [with_rels],
+    ).fetchall()
+    ids, url_ids, relevance, packed, rels = ([row[at] for row in rows] for at in range(5))
+    return np.array(ids, int), np.array(url_ids, int), np.array(relevance, float), packed, rels
+
+
+def _in(order: NDArray[np.intp], values: Sequence[bytes]) -> list[bytes]:
+    return [values[at] for at in order.tolist()]
+
+
+def _used(
+    connection: sqlite3.Connection, final: NDArray[np.int32], *shown: NDArray[np.int32]
+) -> Mask:
+    """The URLs that are nodes. A sitemap or feed is one only if a page links to it."""
+    is_known = np.ones(len(final), np.bool_)
+    is_known[[url_id for (url_id,) in connection.execute("SELECT url_id FROM listings")]] = False
+    is_used = np.zeros(len(final), np.bool_)
+    for pages in final[is_known], *shown:
+        is_used[pages] = True
+    return is_used
+
+
+def _hosts(connection: sqlite3.Connection, is_used: Mask) -> Partition:
+    names = [name for (name,) in connection.execute("SELECT name FROM hosts ORDER BY id")]
+    host_ids = np.concatenate(list(column_slices(connection, "host_id")))
+    return Partition(host_ids[is_used].astype(np.int32), names)
+
+
+def _urls(connection: sqlite3.Connection, is_used: Mask) -> list[str]:
+    """Joined by SQLite, which is far quicker than a row for each. A URL holds no space."""
+    query = "SELECT group_concat(url, ' ') FROM urls WHERE id >= ?1 AND id < ?1 + ?2"
+    urls, step = list[str](), ROWS_AT_ONCE // 10
+    for start in range(0, len(is_used), step):
+        (joined,) = connection.execute(query, [start, step]).fetchone()
+        urls += compress(joined.split(" "), is_used[start : start + step].tolist())
+    return urls
+
+
+def _attributes(
+    pages: NDArray[np.int32], relevance: NDArray[np.float64], size: int
+) -> dict[str, NDArray[Any]]:
+    attributes: dict[str, NDArray[Any]] = {"pages": np.zeros(size, np.int32)}
+    attributes["pages"][pages] = 1
+    if not np.isnan(relevance).all():
+        np.fmax.at(best := np.zeros(size), pages, relevance)
+        attributes |= {
+            "relevant_pages": (best >= RELEVANT_FROM).astype(np.int32),
+            "relevance": best,
+        }
+    return attributes

@@ -35,7 +35,7 @@ _ROWS_AT_ONCE = 200
 IS_HTML = f"outcome NOT IN {tuple(map(str, LISTING_OUTCOMES))}"
 _OF_LISTINGS = (*LISTING_OUTCOMES, Outcome.BAD_SITEMAP)
 # By a link's byte.
-_REL_AND_REGION = [
+REL_AND_REGION = [
     (" ".join(str(flag.name).lower() for flag in Rel(flags)), region.label)
     for region in Region
     for flags in range(1 << schema.REGION_SHIFT)
@@ -273,14 +273,14 @@ class Reader:
             f"WHERE c.id > ? AND {IS_HTML} ORDER BY c.id"
         ):
             targets = [np.frombuffer(row[2], schema.TARGET_DTYPE).tolist() for row in rows]
-            urls = self._urls(list(set().union(*targets)))
+            urls = self.urls(list(set().union(*targets)))
             for (_, source, _, anchors, rels), ids in zip(rows, targets, strict=True):
                 # Not strict: without links, "" still splits into one anchor.
                 links = zip(ids, anchors.split("\n"), rels or bytes(len(ids)), strict=False)
                 for target, anchor, rel in links:
                     if not (content_only and rel >> schema.REGION_SHIFT):
-                        yield PageLink(source, urls[target], anchor, *_REL_AND_REGION[rel])
+                        yield PageLink(source, urls[target], anchor, *REL_AND_REGION[rel])
 
-    def _urls(self, ids: Sequence[int]) -> dict[int, str]:
+    def urls(self, ids: Sequence[int]) -> dict[int, str]:
         query = "SELECT id, url FROM urls WHERE id IN (SELECT value FROM json_each(?))"
         return dict(self.rows(query, json.dumps(ids)))

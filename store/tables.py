@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from hubwalk.core.errors import InputError
-from hubwalk.parsing.encoding import decode
+from hubwalk.parsing.encoding import for_parser
 
 Line = tuple[int, str]  # with its number
 Row = tuple[int, list[str]]
@@ -36,7 +36,7 @@ _ABOUT_A_COLUMN = {
     "date",
     "hash",
 }
-_SKIPPED = re.compile(r'[ \t]*(?:"?#(?:[# ]|\s*$)|sep=.\s*$|\s*$)')
+is_skipped = re.compile(r'[ \t]*(?:"?#(?:[# ]|\s*$)|sep=.\s*$|\s*$)').match
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t\n]|$)')
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
 
@@ -57,13 +57,22 @@ def read_lines(path: Path, wanted: str, *, comments: bool = True) -> Iterator[Li
 
     Without `comments` it gives all, for a table whose cells may run over several lines.
     """
-    _, text = decode(read_file(path, wanted))
-    if "\0" in text:
+    return lines_in(read_utf8(path, wanted), comments=comments)
+
+
+def read_utf8(path: Path, wanted: str) -> bytes:
+    """A list or a table, whatever encoding it was saved in."""
+    _, data = for_parser(read_file(path, wanted), None, None)
+    if b"\0" in data:
         raise InputError(f"{path} is not a text file. Give {wanted}; save a spreadsheet as CSV.")
-    if re.match(r'\s*(?:<\?xml|<!doctype|<html|\[\s*\{|\{\s*")', text, re.IGNORECASE):
+    if re.match(rb'\s*(?:<\?xml|<!doctype|<html|\[\s*\{|\{\s*")', data, re.IGNORECASE):
         raise InputError(f"{path} is XML, HTML or JSON, not a list or a table. Give {wanted}.")
-    lines = enumerate(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"), 1)
-    return (line for line in lines if not (comments and _SKIPPED.match(line[1])))
+    return data
+
+
+def lines_in(data: bytes, *, comments: bool = True) -> Iterator[Line]:
+    lines = enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace"), 1)
+    return (line for line in lines if not (comments and is_skipped(line[1])))
 
 
 def split_rows(path: Path, lines: Iterable[Line], delimiter: str | None) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from hubwalk.cli import crawling, extracting, ranking, reading, teaching
+from hubwalk.cli import crawling, extracting, mapping, ranking, reading, teaching
 from hubwalk.cli.display import warnings_shown
 from hubwalk.cli.output import say
 from hubwalk.cli.process import INTERRUPTED
@@ -30,7 +30,9 @@ class _InOrderOfUse(click.Group):
         *(reading.status, reading.why, reading.pages, reading.links),
         *(extracting.extract, extracting.reparse),
         *(teaching.label, teaching.train, teaching.classify, teaching.embeddings),
-        *(ranking.rank, ranking.hits, ranking.export, reading.verify),
+        *(ranking.rank, ranking.hits, ranking.stability, mapping.shape, mapping.edges),
+        *(mapping.communities, ranking.similar, ranking.spam, mapping.farms),
+        *(mapping.export, reading.verify),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

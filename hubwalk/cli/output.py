@@ -31,7 +31,7 @@ keep_template_option = click.option(
 # Crawled text must not be able to move the cursor, retitle the window or reverse a line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _ROWS_TO_MEASURE = 200
-_PROSE_WIDTHS = {"title": 40, "anchor": 60, "text": 60, "author": 30}
+_PROSE_WIDTHS = {"title": 40, "anchor": 60, "text": 60, "author": 30, "name": 50}
 
 
 def harmless(text: str) -> str:
@@ -113,7 +113,7 @@ def _cell(value: object, limit: int | None = None) -> str:
         case int():
             return f"{value:,}"
         case float():
-            return f"{value:.6f}" if value >= 1e-4 or not value else f"{value:.2e}"
+            return f"{value:.6f}" if abs(value) >= 1e-4 or not value else f"{value:.2e}"
         case datetime():
             return f"{value:%Y-%m-%d %H:%M:%S}Z"
     return harmless(" ".join(str(value)[: limit and 4 * limit].split()))

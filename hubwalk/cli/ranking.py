@@ -1,107 +1,251 @@
-"""Commands on the link graph."""
+"""Commands that score a graph's nodes."""
 
-from collections.abc import Callable
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 import click
 
-import hubwalk
-from hubwalk.cli.output import (
-    content_links_option,
-    format_option,
-    keep_template_option,
-    print_rows,
-    say,
+from hubwalk.cli.graphing import (
+    choice,
+    on_graph,
+    random_seed_option,
+    refuse_given,
+    seed_options,
+    size_of,
+    top_option,
 )
-from hubwalk.core.sites import LEVELS, Level
+from hubwalk.cli.output import counted, print_facts, print_record, print_rows, print_table, say
 
-_LEVEL = click.Choice(LEVELS, case_sensitive=False)
-_self_loops_option = click.option(
-    "--self-loops", is_flag=True, help="Keep links from a node to itself, such as within a host."
+if TYPE_CHECKING:
+    from hubwalk.analysis import Graph, Ranking
+    from hubwalk.linkmap import LinkMap
+
+Names = tuple[str, ...]
+
+# Each method, and the options that it uses.
+_METHODS = {
+    "pagerank": {"seed", "seeds", "damping", "tolerance"},
+    "topic": {"damping", "tolerance"},
+    "trustrank": {"seed", "seeds", "damping", "tolerance"},
+    "in-degree": set(),
+    "linking-sites": set(),
+    "walk": {"seed", "seeds", "damping", "steps", "random_seed"},
+}
+_damping_option = click.option(
+    "--damping", type=float, help="The chance of following a link. Default: 0.85."
+)
+_max_back_option = click.option(
+    "--max-back",
+    type=click.IntRange(0),
+    default=50,
+    show_default=True,
+    metavar="N",
+    help="How many of the nodes that link to one start node join.",
 )
 
 
-def _ranking_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in (
-        format_option,
-        content_links_option,
-        _self_loops_option,
-        click.option(
-            "--top",
-            type=click.IntRange(0),
-            default=20,
-            show_default=True,
-            metavar="N",
-            help="0 is all.",
-        ),
-        click.option(
-            "--level", type=_LEVEL, default="page", show_default=True, help="What a node is."
-        ),
-        click.argument("source"),
-    ):
-        command = option(command)
-    return command
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _trusted(links: "LinkMap", seed: Names, seeds: Names) -> dict[str, float]:
+    if not (seed or seeds):
+        raise click.UsageError("Name the trusted nodes with --seed or --seeds.")
+    return links.seeds(seed, seeds)
 
 
 @click.command()
-@_ranking_options
-@click.option("--method", type=click.Choice(["pagerank"], case_sensitive=False), default="pagerank")
-@click.option("--damping", default=0.85, show_default=True, help="The chance of following a link.")
-@click.option("--tolerance", default=1e-10, show_default=True, help="A bound on the L1 error.")
-def rank(
-    source: str,
-    level: Level,
-    top: int,
-    self_loops: bool,
-    content_links: bool,
-    format: str,
-    method: str,
-    damping: float,
-    tolerance: float,
-) -> None:
-    """Rank the nodes of a snapshot or an edge list by PageRank."""
-    from hubwalk.analysis import Score, pagerank
-
-    graph = hubwalk.load_graph(source, level, self_loops=self_loops, content_links=content_links)
-    print_rows(
-        Score._fields, pagerank(graph, damping=damping, tolerance=tolerance).top(top), format
-    )
-
-
-@click.command()
-@_ranking_options
-@click.option(
-    "--by", type=click.Choice(["authority", "hub"]), default="authority", help="The order of rows."
-)
-def hits(
-    source: str, level: Level, top: int, self_loops: bool, content_links: bool, format: str, by: str
-) -> None:
-    """Find the hubs and authorities of a snapshot or an edge list."""
-    from hubwalk.analysis.authority import HitsScore, hits
-
-    graph = hubwalk.load_graph(source, level, self_loops=self_loops, content_links=content_links)
-    print_rows(HitsScore._fields, hits(graph).top(top, by), format)
-
-
-@click.command()
-@click.argument("folder", metavar="DIR")
-@click.argument("file")
-@click.option(
-    "--what",
-    type=click.Choice(["graph", "nodes", "pages", "links"], case_sensitive=False),
-    help="Default: by the file's name, else graph.",
-)
-@click.option("--level", type=_LEVEL, help="Default: by the file's name, else host.")
-@_self_loops_option
-@content_links_option
-@keep_template_option
-def export(folder: str, file: str, **options: Any) -> None:
-    """Write a graph, pages or links as GEXF, CSV or JSON.
+@on_graph()
+@top_option()
+@click.option("--method", type=choice(*_METHODS), default="pagerank", show_default=True)
+@seed_options("Jump to this node only. Repeats.")
+@_damping_option
+@click.option("--tolerance", type=float, help="A bound on the L1 error. Default: 1e-10.")
+@click.option("--steps", type=int, metavar="N", help="The length of the walk.")
+@random_seed_option
+def rank(links: "LinkMap", format: str, top: int, method: str, **options: Any) -> None:
+    """Rank the nodes of a snapshot or an edge list.
 
     \b
-    hosts.gexf   the host graph, with ranks    pages.gexf   the page graph
-    hosts.csv    its edges and their weights   pages.csv    the pages, with text
-    nodes.csv    its nodes and their ranks     links.csv    the links, with anchors
+    pagerank       where a random surfer spends its time; personalised with --seed
+    topic          PageRank that jumps to pages by their relevance
+    trustrank      PageRank that jumps to trusted seeds
+    in-degree      the nodes on other sites that link to a node
+    linking-sites  the other sites that do
+    walk           the share of one long random walk's visits
     """
-    written = hubwalk.open(folder).export(file, **options)
-    say(f"Wrote {written} to {file}.")
+    from hubwalk import analysis
+
+    refuse_given(f"with --method {method}", *sorted(options.keys() - _METHODS[method]))
+    seed, seeds, graph = options.pop("seed"), options.pop("seeds"), links.graph
+    chosen = _given(**{name: it for name, it in options.items() if name in _METHODS[method]})
+    if seed or seeds or method == "trustrank":
+        chosen["jump"] = _trusted(links, seed, seeds)
+    ranking: Ranking
+    if method == "walk":
+        ranking = visits = analysis.visit_shares(graph, **chosen)
+        ending = (
+            f"{counted(visits.rounds, 'step')} at damping {visits.damping:g}, "
+            f"L1 error about {visits.residual:.1g}"
+        )
+    elif method in ("in-degree", "linking-sites"):
+        ranking = (analysis.in_degree if method == "in-degree" else analysis.linking_sites)(graph)
+        ending = "counted exactly"
+    else:
+        ranker = analysis.topic_pagerank if method == "topic" else analysis.pagerank
+        ranking = ranker(graph, **chosen)
+        ending = f"{counted(ranking.rounds, 'round')}, L1 error at most {ranking.residual:.2g}"
+    _print_scores(graph, analysis.Score._fields, ranking.top(top), ranking.order(top), format)
+    say(f"{size_of(graph)}; {ending}.")
+
+
+def _print_scores(
+    graph: "Graph", fields: Names, rows: list[Any], nodes: list[int], format: str
+) -> None:
+    if graph.crawled is not None:
+        fields, crawled = (*fields, "crawled"), graph.crawled[nodes].tolist()
+        rows = [(*row, it) for row, it in zip(rows, crawled, strict=True)]
+    print_rows(fields, rows, format)
+
+
+def _base_set(links: "LinkMap", seed: Names, seeds: Names, max_back: int, chance: int) -> "Graph":
+    from hubwalk.analysis import neighbourhood
+
+    if not (seed or seeds):
+        refuse_given("without a start set", "max_back")
+        return links.graph
+    start = links.seeds(seed, seeds)
+    return neighbourhood(links.graph, start, max_back=max_back, random_seed=chance)
+
+
+@click.command()
+@on_graph()
+@top_option()
+@click.option("--by", type=choice("authority", "hub"), default="authority", help="The rows' order.")
+@seed_options("Use only the neighbourhood of this start node. Repeats.", "--start")
+@_max_back_option
+@click.option("--tolerance", type=float, help="The L1 error to aim for. Default: 1e-9.")
+@random_seed_option
+def hits(
+    links: "LinkMap",
+    format: str,
+    top: int,
+    by: str,
+    seed: Names,
+    seeds: Names,
+    max_back: int,
+    tolerance: float | None,
+    random_seed: int,
+) -> None:
+    """Find hubs and authorities, in a whole graph or around a start set."""
+    from hubwalk.analysis.authority import HitsScore, hits
+
+    graph = _base_set(links, seed, seeds, max_back, random_seed)
+    found = hits(graph, **_given(tolerance=tolerance))
+    _print_scores(graph, HitsScore._fields, found.top(top, by), found.by(by).order(top), format)
+    ending = f"{counted(found.hubs.rounds, 'round')}, residual {found.hubs.residual:.2g}"
+    if not graph.edge_count:
+        ending = "all scores are 0" + ", as no link leaves its host" * bool(seed or seeds)
+    say(f"{size_of(graph)}; {ending}.")
+
+
+@click.command()
+@on_graph()
+@top_option()
+@click.option(
+    "--method",
+    type=choice("pagerank", "topic", "in-degree", "linking-sites", "authority", "hub", "hits"),
+    default="pagerank",
+    show_default=True,
+    help="hits is authority.",
+)
+@seed_options("The seeds of PageRank, or the start set of HITS. Repeats.")
+@_damping_option
+@_max_back_option
+@click.option("--changes", type=int, metavar="N", help="Edges to redirect. Default: 1%, to 1,000.")
+@click.option("--trials", default=10, show_default=True, metavar="N")
+@random_seed_option
+def stability(
+    links: "LinkMap",
+    format: str,
+    method: str,
+    seed: Names,
+    seeds: Names,
+    damping: float | None,
+    max_back: int,
+    **options: Any,
+) -> None:
+    """Measure how far the top ranks move when a few links change."""
+    from hubwalk import analysis
+    from hubwalk.analysis.perturbing import Movement
+
+    is_hits, graph = method in ("authority", "hub", "hits"), links.graph
+    used = {"seed", "seeds", "max_back"} if is_hits else _METHODS[method]
+    refuse_given(
+        f"with --method {method}", *sorted({"seed", "seeds", "damping", "max_back"} - used)
+    )
+    chosen = _given(damping=damping)
+    if is_hits:
+        graph = _base_set(links, seed, seeds, max_back, options["random_seed"])
+    elif seed or seeds:
+        chosen["jump"] = links.seeds(seed, seeds)
+    rankers: dict[str, Any] = {
+        "pagerank": analysis.pagerank,
+        "topic": analysis.topic_pagerank,
+        "in-degree": analysis.in_degree,
+        "linking-sites": analysis.linking_sites,
+        "hub": lambda it: analysis.hits(it).hubs,
+    }
+    ranker = rankers.get(method, lambda it: analysis.hits(it).authorities)
+    found = analysis.stability(graph, lambda it: ranker(it, **chosen), **options)
+    gap = analysis.eigengap(graph) if is_hits else None
+    if format != "table":
+        top = [row._asdict() for row in found.top]
+        print_record({"method": method, "eigengap": gap, **asdict(found), "top": top}, format)
+        return
+    print_facts(
+        [
+            ("changed", f"{found.changes:,} of {graph.edge_count:,} edges, {found.trials:,} times"),
+            ("overlap", f"{found.overlap:.0%} of the top {len(found.top):,} stay in it"),
+            ("moves", f"{found.mean_move:.1f} places on average, {found.largest_move:,} at most"),
+            ("eigengap", None if gap is None else f"{gap:.3g}"),
+        ]
+    )
+    print()
+    print_table(Movement._fields, [(*row[:4], f"{row.stays:.0%}") for row in found.top])
+
+
+@click.command()
+@on_graph()
+@top_option()
+@seed_options("A trusted node. Repeats.", "--trusted")
+@_damping_option
+def spam(
+    links: "LinkMap", format: str, top: int, seed: Names, seeds: Names, damping: float | None
+) -> None:
+    """List the nodes whose PageRank trusted seeds do not account for."""
+    from hubwalk.analysis.spam import SpamScore, link_farms, spam_mass
+
+    trusted = _trusted(links, seed, seeds)
+    found = spam_mass(links.graph, trusted, **_given(damping=damping))
+    farms = link_farms(links.graph, trusted=trusted)
+    farm_of = {node: number for number, farm in enumerate(farms) for node in farm.members}
+    rows = ((*row, farm_of.get(row.node)) for row in found.top(top))
+    print_rows((*SpamScore._fields, "farm"), rows, format)
+    error = max(found.pagerank.residual, found.trustrank.residual)
+    suspects = counted(len(farms), "suspected link farm")
+    say(f"{size_of(links.graph)}; L1 errors at most {error:.2g}; {suspects}.")
+
+
+@click.command()
+@on_graph("host")
+@click.argument("node")
+@top_option()
+def similar(links: "LinkMap", format: str, node: str, top: int) -> None:
+    """Find sites like this one: those that are linked to together with it."""
+    from hubwalk.analysis.citations import Similar, similar
+
+    name = links.find(node)
+    print_rows(Similar._fields, found := similar(links.graph, name, top), format)
+    if not found:
+        say(f"Nothing links both to {name} and to another node.")

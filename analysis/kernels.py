@@ -1,0 +1,173 @@
+"""The inner loops, compiled by numba. Only large graphs and walks import this.
+
+Rows and columns come as unsigned numbers, which spares numba a test for negative indexes.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Indexes = NDArray[np.uint32]
+Singles = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_WINDOW = 2048  # nodes whose links stay in the cache between visits
+_VISITS = 3
+_DEGREE_CLASSES = 33
+_NODE_COST = 5  # what a push costs besides its edges, in edges
+_EAGERNESS = 0.5  # a node pushes if it has this share of the mean residual per cost
+_EDGES_AHEAD = 384
+
+
+def _compiled(function: _Function) -> _Function:
+    options: Any = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "nogil": True}
+    try:
+        return cast(_Function, njit(cache=True, **options)(function))
+    except RuntimeError:  # no folder for the cache can be written to
+        return cast(_Function, njit(**options)(function))
+
+
+def _emit_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start loading `array[index]` into the cache. An index past the end does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        place = builder.gep(data, [context.cast(builder, arguments[1], index, types.uintp)])
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        to_read, to_keep_close, as_data = number(0), number(3), number(1)
+        builder.call(function, [builder.bitcast(place, pointer), to_read, to_keep_close, as_data])
+        return context.get_dummy_value()
+
+    return types.void(array, index), generate
+
+
+_prefetch: Any = intrinsic(_emit_prefetch)
+
+
+@_compiled
+def push_sweep(
+    starts: Indexes,
+    targets: Indexes,
+    weights: Doubles | None,
+    passed_on: Doubles,
+    gained: Singles,
+    residual: Singles,
+    residual_size: float,
+) -> None:
+    """Gauss-Seidel by pushes: a node keeps its residual, and hands `passed_on` of it to each link.
+
+    Only nodes with a large residual push. Those of a window go by degree, so that the processor
+    can tell where each loop over links ends.
+    """
+    least = np.float32(_EAGERNESS * residual_size / (len(targets) + _NODE_COST * len(gained)))
+    is_due, due = np.empty(_WINDOW, np.uint8), np.empty(_WINDOW, np.uint32)
+    classes = np.empty((_DEGREE_CLASSES, _WINDOW + 16), np.uint32)  # padded, or rows share a set
+    sizes = np.empty(_DEGREE_CLASSES, np.uint32)
+    for first in range(0, len(gained), _WINDOW):
+        last = min(first + _WINDOW, len(gained))
+        begins, ends = starts[first:last], starts[first + 1 : last + 1]
+        waiting, kept, shares = residual[first:last], gained[first:last], passed_on[first:last]
+        for _ in range(_VISITS):
+            for node in range(len(waiting)):
+                cost = np.float32(np.int32(ends[node] - begins[node])) + np.float32(_NODE_COST)
+                is_due[node] = abs(waiting[node]) > least * cost
+            count = np.uint64(0)
+            for node in range(len(waiting)):
+                due[count] = node
+                count += np.uint64(is_due[node])
+            if count == 0:
+                break
+            sizes[:] = 0
+            for node in due[:count]:
+                degree = min(np.uint64(ends[node] - begins[node]), np.uint64(_DEGREE_CLASSES - 1))
+                classes[degree, sizes[degree]] = node
+                sizes[degree] += 1
+                _prefetch(targets, ends[node])
+                _prefetch(shares, node)
+                if weights is not None:
+                    _prefetch(weights, begins[node])
+                    _prefetch(weights, ends[node])
+            for degree_class in range(_DEGREE_CLASSES):
+                for at in range(sizes[degree_class]):
+                    node = classes[degree_class, at]
+                    share = waiting[node] * shares[node]
+                    kept[node] += waiting[node]
+                    waiting[node] = 0
+                    for edge in range(begins[node], ends[node]):
+                        part = share if weights is None else share * weights[edge]
+                        residual[targets[edge]] += np.float32(part)
+
+
+@_compiled
+def spread_jumps(residual: Singles, jump: Singles | None) -> float:
+    """Hands out what the pushes did not, which leaves a sum of 0. Returns the L1 norm."""
+    excess = size = np.float32(0)
+    for node in range(len(residual)):
+        excess += residual[node]
+    even_part = excess / np.float32(len(residual))
+    for node in range(len(residual)):
+        residual[node] -= even_part if jump is None else excess * jump[node]
+        size += abs(residual[node])
+    return float(size)
+
+
+@_compiled
+def add_cocited(
+    starts: Indexes, targets: Indexes, weights: Doubles | None, vector: Doubles, result: Doubles
+) -> None:
+    """Adds A'A times the vector to the result, reading each row once."""
+    last = np.uint64(len(targets) - 1)
+    for node in range(len(vector)):
+        hub = 0.0
+        for edge in range(starts[node], starts[node + 1]):
+            hub += vector[targets[edge]] * (1.0 if weights is None else weights[edge])
+            ahead = targets[min(np.uint64(edge) + np.uint64(_EDGES_AHEAD), last)]
+            _prefetch(vector, ahead)
+            _prefetch(result, ahead)
+        for edge in range(starts[node], starts[node + 1]):
+            result[targets[edge]] += hub * (1.0 if weights is None else weights[edge])
+
+
+@_compiled
+def walk_on(
+    starts: Indexes,
+    targets: Indexes,
+    link_ends: Doubles | None,
+    jump_ends: Doubles | None,
+    damping: float,
+    draws: Doubles,
+    node: int,
+    visits: Doubles,
+) -> int:
+    """One step for each pair of uniform draws. The `ends` are running sums of chances."""
+    for step in range(len(draws)):
+        first, last, draw = np.int64(starts[node]), np.int64(starts[node + 1]), draws[step, 1]
+        if first == last or draws[step, 0] >= damping:
+            if jump_ends is None:
+                node = int(draw * len(visits))
+            else:
+                node = _chosen(jump_ends, 0, len(visits), draw)
+        elif link_ends is None:
+            node = int(targets[first + int(draw * int(last - first))])
+        else:
+            node = int(targets[_chosen(link_ends, first, last, draw)])
+        visits[node] += 1
+    return node
+
+
+@_compiled
+def _chosen(ends: Doubles, first: Any, last: Any, draw: float) -> int:
+    before = ends[first - 1] if first else 0.0
+    point, last = before + draw * (ends[last - 1] - before), last - 1
+    while first < last:
+        middle = (first + last) // 2
+        first, last = (middle + 1, last) if ends[middle] <= point else (first, middle)
+    return int(first)

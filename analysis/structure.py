@@ -1,0 +1,177 @@
+"""The shape of a graph: components, bow-tie, reciprocity, degrees and top-level domains."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order, connected_components
+
+from hubwalk.core.graph import Graph, Mask
+from hubwalk.core.partition import NO_GROUP, Partition
+from hubwalk.core.sites import LEVELS, Level, host_grouping
+
+PARTS = ("core", "in", "out", "tubes", "tendrils", "disconnected")
+Connection = Literal["strong", "weak"]
+
+
+@dataclass(frozen=True)
+class Components:
+    count: int
+    largest: int
+    second: int
+    single_nodes: int
+
+
+@dataclass(frozen=True)
+class Degrees:
+    mean: float
+    median: int
+    p90: int
+    p99: int
+    most: int
+    zero: int  # how many nodes have none
+
+
+@dataclass(frozen=True)
+class Outline:
+    nodes: int
+    edges: int
+    bowtie: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shape(Outline):
+    links: float
+    self_loops: int
+    not_crawled: int | None  # None where that is not known
+    dead_ends: int  # without out-links, as far as is known not for want of crawling
+    strong_components: Components
+    weak_components: Components
+    reciprocal_pairs: int
+    reciprocity: float  # the share of edges, self-loops aside, whose reverse is one too
+    in_degree: Degrees
+    out_degree: Degrees
+    levels: dict[str, Outline]  # the same graph with its nodes grouped further
+    tld_links: dict[str, dict[str, float]]  # by source and target, the busiest first
+
+
+def shape(graph: Graph, level: Level = "page") -> Shape:
+    """`level` says what the nodes are. Where they have hosts, the levels above are outlined."""
+    strong, weak = (components(graph, connection) for connection in get_args(Connection))
+    crawled, has_none = graph.crawled, graph.out_degrees() == 0
+    self_loops = int(np.count_nonzero(graph.matrix.diagonal()))
+    mutual, levels, coarse, hosts = reciprocal(graph).nnz, dict[str, Outline](), graph, graph.hosts
+    if "links" in graph.edge_attributes:
+        coarse = graph.weighted(graph.links)
+    for name in LEVELS[1:] if hosts.names else ():
+        groups = hosts.merged(host_grouping(name)).only(hosts.of != NO_GROUP)
+        coarse = coarse.grouped(groups, self_loops=True)
+        hosts = Partition.by(groups.names)
+        if LEVELS.index(name) > LEVELS.index(level):
+            plain = coarse if self_loops else coarse.without_self_loops()
+            levels[name] = Outline(plain.node_count, plain.edge_count, _sizes(bowtie(plain)))
+    return Shape(
+        graph.node_count,
+        graph.edge_count,
+        _sizes(_bowtie(graph, strong, weak)),
+        links=_whole(float(graph.links.sum())),
+        self_loops=self_loops,
+        not_crawled=None if crawled is None else int((~crawled).sum()),
+        dead_ends=int((has_none if crawled is None else has_none & crawled).sum()),
+        strong_components=_summary(strong),
+        weak_components=_summary(weak),
+        reciprocal_pairs=mutual // 2,
+        reciprocity=mutual / max(1, graph.edge_count - self_loops),
+        in_degree=_degrees(graph.in_degrees()),
+        out_degree=_degrees(graph.out_degrees()),
+        levels=levels,
+        tld_links=_table(coarse) if graph.hosts.names else {},
+    )
+
+
+def components(graph: Graph, connection: Connection = "strong") -> NDArray[np.int32]:
+    """Each node's component, numbered from 0 by falling size."""
+    if not graph.node_count:
+        return np.empty(0, np.int32)
+    return numbered_by_size(connected_components(graph.matrix, connection=connection)[1])
+
+
+def numbered_by_size(labels: NDArray[np.integer[Any]]) -> NDArray[np.int32]:
+    """The largest group becomes 0. Groups of one size go by their first node."""
+    _, firsts, groups, sizes = np.unique(labels, True, True, True)
+    return np.lexsort((firsts, -sizes)).argsort().astype(np.int32)[groups]
+
+
+def bowtie(graph: Graph) -> NDArray[np.int8]:
+    """Each node's place in PARTS (Broder et al., 2000).
+
+    The core is the largest strong component; of several, the first in the largest weak component.
+    Tubes lead from `in` to `out` past it. Tendrils are the rest of its weak component.
+    """
+    return _bowtie(graph, components(graph, "strong"), components(graph, "weak"))
+
+
+def reciprocal(graph: Graph) -> csr_array:
+    """True where two different nodes link to each other."""
+    matrix = graph.without_self_loops().matrix
+    linked = csr_array((np.ones(matrix.nnz, np.bool_), matrix.indices, matrix.indptr), matrix.shape)
+    return linked.multiply(linked.T.tocsr())
+
+
+def _bowtie(graph: Graph, strong: NDArray[np.int32], weak: NDArray[np.int32]) -> NDArray[np.int8]:
+    if not graph.node_count:
+        return np.empty(0, np.int8)
+    sizes = np.bincount(strong)
+    tied = np.flatnonzero(sizes[strong] == sizes[0])
+    first = tied[weak[tied].argmin()]
+    forward, backward = graph.matrix, graph.matrix.T.tocsr()
+    is_core = strong == strong[first]
+    is_before, is_after = _reached(backward, is_core), _reached(forward, is_core)
+    is_between = _reached(forward, is_before) & _reached(backward, is_after)
+    conditions = [is_core, is_before, is_after, is_between, weak == weak[first]]
+    return np.select(conditions, range(len(conditions)), len(conditions)).astype(np.int8)
+
+
+def _reached(matrix: csr_array, is_start: Mask) -> Mask:
+    """Searched from one more node, which links to all the starts."""
+    size, starts = len(is_start), np.flatnonzero(is_start).astype(np.int32)
+    targets = np.concatenate([matrix.indices, starts])
+    rows = np.append(matrix.indptr, np.int32(len(targets)))
+    widened = csr_array((np.broadcast_to(1.0, len(targets)), targets, rows), (size + 1, size + 1))
+    is_reached = np.zeros(size + 1, np.bool_)
+    is_reached[breadth_first_order(widened, size, return_predecessors=False)] = True
+    return is_reached[:size]
+
+
+def _sizes(parts: NDArray[np.int8]) -> dict[str, int]:
+    return dict(zip(PARTS, np.bincount(parts, minlength=len(PARTS)).tolist(), strict=True))
+
+
+def _summary(component: NDArray[np.int32]) -> Components:
+    sizes = np.bincount(component)
+    largest, second = np.append(sizes[:2], [0, 0])[:2].tolist()
+    return Components(len(sizes), largest, second, int((sizes == 1).sum()))
+
+
+def _degrees(degrees: NDArray[np.integer[Any]]) -> Degrees:
+    if not len(degrees):
+        return Degrees(0.0, 0, 0, 0, 0, 0)
+    quantiles = np.quantile(degrees, [0.5, 0.9, 0.99, 1], method="inverted_cdf")
+    median, p90, p99, most = map(int, quantiles)
+    return Degrees(float(degrees.mean()), median, p90, p99, most, int((degrees == 0).sum()))
+
+
+def _table(graph: Graph) -> dict[str, dict[str, float]]:
+    totals = graph.matrix.sum(axis=0) + graph.matrix.sum(axis=1)
+    table: dict[str, dict[str, float]] = {
+        str(graph.names[node]): {} for node in np.argsort(-totals, kind="stable")
+    }
+    for source, target, links in sorted(graph.edges(), key=lambda edge: -edge[2]):
+        table[source][target] = links
+    return table
+
+
+def _whole(number: float) -> float:
+    return int(number) if number.is_integer() else number

@@ -1,0 +1,108 @@
+"""From the graph of pages to the graph that was asked for: its nodes, filters and weights."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from hubwalk.core.errors import UsageError
+from hubwalk.core.graph import Graph, Mask
+from hubwalk.core.partition import NO_GROUP, Partition
+from hubwalk.core.sites import Level, host_grouping
+
+Weight = Literal["links", "pages", "none"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    level: Level = "page"
+    grouped_only: bool = False
+    relevant_only: bool = False
+    crawled_only: bool = False
+    no_internal: bool = False
+    self_loops: bool = False
+    weight: Weight = "links"
+
+    def __post_init__(self) -> None:
+        if self.level != "page":
+            host_grouping(self.level)
+        if self.weight not in get_args(Weight):
+            choices = ", ".join(get_args(Weight))
+            raise UsageError(f"Cannot weigh edges by {self.weight!r}. Choose from {choices}.")
+
+
+class Viewed:
+    """`graph` is the view of `pages`, and `node_of` gives each page's node, or -1."""
+
+    def __init__(self, pages: Graph, view: View, groups: Partition | None) -> None:
+        self._pages, self._view, self._groups = pages, view, groups
+        is_kept = self._kept_pages()
+        nodes = self._nodes()
+        if view.crawled_only:
+            is_kept &= self._of_crawled_node(nodes, is_kept)
+        edges = self._between_sites(pages) if view.no_internal else pages
+        if nodes is None:
+            self.node_of = np.where(is_kept, np.cumsum(is_kept, dtype=np.int32) - 1, NO_GROUP)
+            graph = edges.with_nodes(is_kept)
+            graph = graph if view.self_loops else graph.without_self_loops()
+        else:
+            nodes = nodes.only(is_kept)
+            self.node_of = nodes.of
+            graph = edges.grouped(nodes, self_loops=view.self_loops)
+        if view.weight != "links":
+            by_pages = view.weight == "pages"
+            graph = graph.weighted(graph.source_pages if by_pages else np.ones(graph.edge_count))
+        self.graph = graph
+
+    def edges_behind(self, source: int | None, target: int | None) -> Graph:
+        """The page graph, with only what makes the edges between these nodes. None is any."""
+        pages, node_of = self._pages, self.node_of
+        is_source, is_target = (
+            node_of != NO_GROUP if node is None else node_of == node for node in (source, target)
+        )
+        edges = pages.with_edges(pages.at_sources(is_source) & is_target[pages.matrix.indices])
+        edges = self._between_sites(edges) if self._view.no_internal else edges
+        return edges if self._view.self_loops else edges.with_edges(edges.crosses(node_of))
+
+    def _kept_pages(self) -> Mask:
+        pages, is_kept = self._pages, np.ones(self._pages.node_count, np.bool_)
+        if self._view.relevant_only:
+            if "relevant_pages" not in pages.attributes:
+                raise UsageError(
+                    "No page has a relevance. For --relevant-only, use a crawl with a topic."
+                )
+            is_kept &= pages.attributes["relevant_pages"] > 0
+        if self._view.grouped_only:
+            if self._groups is None:
+                raise UsageError("--grouped-only needs groups. Give a file of them with --groups.")
+            is_kept &= self._groups.of != NO_GROUP
+        return is_kept
+
+    def _nodes(self) -> Partition | None:
+        """None if each page is its own node. So is a label that names no host, at any level."""
+        pages, level = self._pages, self._view.level
+        nodes = None if level == "page" else pages.hosts.merged(host_grouping(level))
+        if self._groups is not None:
+            nodes = self._groups if nodes is None else self._groups.over(nodes)
+        if nodes is not None and (nodes.of == NO_GROUP).any():
+            own = np.arange(pages.node_count, dtype=np.int32)
+            nodes = nodes.over(Partition(own, list(map(str, pages.names))))
+        return nodes
+
+    def _of_crawled_node(self, nodes: Partition | None, is_kept: Mask) -> Mask:
+        """An edge list does not say what was crawled, so there it is what has a link."""
+        is_crawled = self._pages.crawled
+        if is_crawled is None:
+            is_crawled = self._pages.out_degrees() > 0
+        if nodes is None:
+            return is_crawled
+        counts = np.bincount(nodes.of[is_crawled & is_kept], minlength=len(nodes.names))
+        is_of_crawled: Mask = counts[nodes.of] > 0
+        return is_of_crawled
+
+    def _between_sites(self, edges: Graph) -> Graph:
+        """Where groups split a site by path, its parts are sites of their own."""
+        is_external = edges.crosses(self._pages.sites())
+        if self._groups is not None:
+            is_external |= edges.crosses(self._groups.of)
+        return edges.with_edges(is_external)

@@ -1,0 +1,111 @@
+"""What the commands on a graph share: the options that choose it, and its seeds."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import hubwalk
+from hubwalk.cli.output import content_links_option, counted, format_option
+from hubwalk.core.sites import LEVELS, Level
+
+if TYPE_CHECKING:
+    from hubwalk.core.graph import Graph
+
+Command = Callable[..., Any]
+
+
+def choice(*names: str) -> click.Choice[str]:
+    return click.Choice(names, case_sensitive=False)
+
+
+def _flag(name: str, help: str) -> Callable[[Command], Command]:
+    return click.option(name, is_flag=True, help=help)
+
+
+_VIEW_OPTIONS = {
+    "groups": click.option(
+        "--groups", metavar="FILE", help="A CSV that puts sites or path prefixes into groups."
+    ),
+    "grouped_only": _flag("--grouped-only", "Leave out what is in no group."),
+    "relevant_only": _flag("--relevant-only", "Only the pages on the topic."),
+    "crawled_only": _flag("--crawled-only", "Only the nodes with a page that was read."),
+    "content_links": content_links_option,
+    "no_nofollow": _flag("--no-nofollow", "Leave out links marked nofollow, ugc or sponsored."),
+    "no_internal": _flag("--no-internal", "Leave out links within a site."),
+    "self_loops": _flag("--self-loops", "Keep links from a node to itself, such as within a host."),
+    "weight": click.option(
+        "--weight",
+        type=choice("links", "pages", "none"),
+        default="links",
+        help="An edge weighs its links (default), its distinct source pages, or 1.",
+    ),
+}
+random_seed_option = click.option(
+    "--random-seed", type=click.IntRange(0), default=0, metavar="N", help="For other random draws."
+)
+
+
+def top_option(default: int = 20) -> Callable[[Command], Command]:
+    return click.option(
+        "--top",
+        type=click.IntRange(0),
+        default=default,
+        show_default=True,
+        metavar="N",
+        help="0 is all.",
+    )
+
+
+def view_options(command: Command) -> Command:
+    for option in reversed(_VIEW_OPTIONS.values()):
+        command = option(command)
+    return command
+
+
+def on_graph(default_level: Level | None = None) -> Callable[[Command], Command]:
+    """The command gets the LinkMap of its SOURCE first, and `format` beside its own options."""
+
+    def decorate(command: Command) -> Command:
+        @click.argument("source")
+        @click.option(
+            "--level",
+            type=choice(*LEVELS),
+            default=default_level,
+            help=f"What a node is. Default: {default_level or 'page, and host with --groups'}.",
+        )
+        @view_options
+        @click.option(
+            "--node-list", metavar="FILE", help="Names and isolated nodes of an edge list."
+        )
+        @format_option
+        @wraps(command)
+        def load_and_run(source: str, level: Level | None, **options: Any) -> None:
+            chosen = {name: options.pop(name) for name in (*_VIEW_OPTIONS, "node_list")}
+            command(hubwalk.load_map(source, level, **chosen), **options)
+
+        return load_and_run
+
+    return decorate
+
+
+def seed_options(meaning: str, *aliases: str) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        one = click.option("--seed", *aliases, "seed", multiple=True, metavar="NODE", help=meaning)
+        many = click.option("--seeds", multiple=True, metavar="FILE", help="A list of such nodes.")
+        return one(many(command))
+
+    return decorate
+
+
+def size_of(graph: "Graph") -> str:
+    return f"{counted(graph.node_count, 'node')} and {counted(graph.edge_count, 'edge')}"
+
+
+def refuse_given(reason: str, *names: str) -> None:
+    """An option that would have no effect is a wrong call."""
+    context = click.get_current_context()
+    for name in names:
+        if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
+            raise click.UsageError(f"--{name.replace('_', '-')} has no effect {reason}.")

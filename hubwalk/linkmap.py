@@ -1,0 +1,210 @@
+"""The graph of a snapshot or an edge list, with the way back to its pages and links."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
+
+from hubwalk.analysis.groups import Groups, key_of
+from hubwalk.analysis.views import View, Viewed, Weight
+from hubwalk.core.errors import InputError, UsageError
+from hubwalk.core.partition import NO_GROUP
+from hubwalk.core.paths import AnyPath, user_path
+from hubwalk.core.sites import Level, host_grouping, host_in, site_of
+from hubwalk.store.graphs import SnapshotPages
+from hubwalk.store.reader import PageLink, Reader
+
+if TYPE_CHECKING:
+    from hubwalk.analysis import Communities
+    from hubwalk.naming import Description
+    from hubwalk.store.listedpages import ListedPages
+
+_MOST_NAMED = 3  # in a warning
+
+log = logging.getLogger("hubwalk")
+
+
+class GraphOptions(TypedDict, total=False):
+    groups: AnyPath | Mapping[str, str] | None
+    grouped_only: bool
+    node_list: AnyPath | None
+    relevant_only: bool
+    crawled_only: bool
+    content_links: bool
+    no_nofollow: bool
+    no_internal: bool
+    self_loops: bool
+    weight: Weight
+
+
+class Edge(NamedTuple):
+    source: str
+    target: str
+    weight: float
+    links: float
+    source_pages: int
+
+
+class ListedLink(NamedTuple):
+    source: str
+    target: str
+    weight: float
+
+
+class LinkMap:
+    """The level is `page` by default, and `host` with groups."""
+
+    def __init__(
+        self, source: AnyPath, level: Level | None = None, **options: Unpack[GraphOptions]
+    ) -> None:
+        if unknown := options.keys() - GraphOptions.__annotations__:
+            known = ", ".join(GraphOptions.__annotations__)
+            raise UsageError(f"{min(unknown)!r} is not an option of a graph. Choose from {known}.")
+        given: dict[str, Any] = dict(options)
+        groups, node_list = given.pop("groups", None), given.pop("node_list", None)
+        filters = {name: bool(given.pop(name, False)) for name in ("content_links", "no_nofollow")}
+        self.level: Level = level or ("page" if groups is None else "host")
+        view, path = View(level=self.level, **given), user_path(source)
+        self._pages: SnapshotPages | ListedPages
+        if path.is_dir():
+            if node_list is not None:
+                raise UsageError("A snapshot knows its own nodes. Leave out --node-list.")
+            named = self.level == "page" or groups is not None
+            self._pages = SnapshotPages(Reader(path), named=named, **filters)
+        else:
+            from hubwalk.store import listedpages  # Arrow is slow to import
+
+            for name in (name for name, is_on in filters.items() if is_on):
+                flag = f"--{name.replace('_', '-')}"
+                raise UsageError(f"An edge list says too little of its links for {flag}. Drop it.")
+            self._pages = listedpages.ListedPages(path, node_list and user_path(node_list))
+        self._groups = None if groups is None else self._read_groups(groups)
+        grouping = None
+        if self._groups:
+            grouping = self._groups.of_nodes(self._pages.graph)
+            if (grouping.of == NO_GROUP).all():
+                raise UsageError(f"The groups match no node of {source}. List its sites or names.")
+            _warn_of(self._groups.unused(), "in the groups")
+        self._viewed = Viewed(self._pages.graph, view, grouping)
+        self.graph = self._viewed.graph
+
+    def __repr__(self) -> str:
+        return f"<LinkMap at the {self.level} level of {self.graph!r}>"
+
+    @property
+    def link_fields(self) -> tuple[str, ...]:
+        """Those of the rows of `links`."""
+        return (PageLink if isinstance(self._pages, SnapshotPages) else ListedLink)._fields
+
+    def find(self, typed: str) -> str:
+        """The name of the node that a name, id, host or URL stands for or belongs to."""
+        if (name := self._find(typed)) is None:
+            raise UsageError(
+                f"{typed} is not in the graph at the {self.level} level. "
+                "`hubwalk rank --top 0` lists the nodes that are."
+            )
+        return name
+
+    def seeds(self, typed: Iterable[str] = (), files: Iterable[AnyPath] = ()) -> dict[str, float]:
+        """Node names with a weight each. A file may also list nodes that the graph lacks."""
+        seeds = dict.fromkeys(map(self.find, [typed] if isinstance(typed, str) else typed), 1.0)
+        for file in [files] if isinstance(files, str | PathLike) else files:
+            from hubwalk.store.nodetables import read_seeds
+
+            rows = read_seeds(user_path(file), lambda cell: self._find(cell) is not None)
+            names = [self._find(node) for node, _ in rows]
+            if not any(names):
+                raise InputError(
+                    f"{file} names no node of the graph at the {self.level} level, not even "
+                    f"{rows[0][0]}. `hubwalk rank --top 0` lists them."
+                )
+            _warn_of([row[0] for row, it in zip(rows, names, strict=True) if not it], f"in {file}")
+            for name, (_, weight) in zip(names, rows, strict=True):
+                if name and weight:
+                    seeds[name] = max(weight, seeds.get(name, 0))
+        return seeds
+
+    def edges(self, source: str | None = None, target: str | None = None) -> Iterator[Edge]:
+        """Those from one node, to one, between two, or all."""
+        graph, (first, second) = self.graph, self._ends(source, target)
+        if second is not None:
+            graph = graph.with_edges(graph.matrix.indices == second)
+        if first is not None:
+            graph = graph.with_edges(graph.sources() == first)
+        return map(Edge._make, graph.edges(counts=True))
+
+    def links(
+        self, source: str | None = None, target: str | None = None
+    ) -> Iterator[PageLink] | Iterator[ListedLink]:
+        """The page links behind those edges."""
+        behind = self._viewed.edges_behind(*self._ends(source, target))
+        if isinstance(self._pages, SnapshotPages):
+            return self._pages.links_behind(behind)
+        return map(ListedLink._make, behind.edges())
+
+    def describe(self, communities: "Communities") -> list["Description"]:
+        """Each community's name and keyword rule: from its pages' text, else its nodes' names."""
+        from hubwalk.naming import describe
+
+        if communities.names is not self.graph.names:
+            raise UsageError("These are another graph's communities. Find them in this map's.")
+        pages = self._pages if isinstance(self._pages, SnapshotPages) else None
+        return describe(communities, pages, self._viewed.node_of)
+
+    def _ends(self, source: str | None, target: str | None) -> tuple[int | None, int | None]:
+        first, second = (
+            None if end is None else self.graph.number_of(self.find(end))
+            for end in (source, target)
+        )
+        return first, second
+
+    def _find(self, typed: str) -> str | None:
+        typed, graph = str(typed).strip(), self.graph
+        if typed in graph:
+            return typed
+        names = [self._groups.of_name(typed)] if self._groups else []
+        if self.level != "page" and (host := host_in(typed)):
+            hosts = host, site_of(host), f"www.{host}"
+            names += map(host_grouping(self.level), hosts)
+        # A URL may redirect to another host, but a bare host name means that host.
+        has_path = bool(key_of(typed)[1])
+        named = next((name for name in names if name and name in graph), None)
+        if named and not has_path:
+            return named
+        if (page := self._pages.page_of(typed)) is not None:
+            node = self._viewed.node_of[page]
+            return named if node == NO_GROUP else str(graph.names[node])
+        return named or self._labels.get(typed.casefold().lstrip("."))
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        """Groups and domains in any letter case. Pages are looked up by their own rules."""
+        is_grouped = self.level != "page" or self._groups
+        return {name.casefold(): name for name in map(str, self.graph.names if is_grouped else ())}
+
+    def _read_groups(self, groups: AnyPath | Mapping[str, str]) -> Groups:
+        if isinstance(groups, Mapping):
+            return Groups(groups.items())
+        from hubwalk.store.nodetables import read_groups
+
+        def knows(cell: str) -> bool:
+            is_site = cell.startswith((".", "*.")) or host_in(cell) is not None
+            return is_site or self._pages.page_of(cell) is not None
+
+        pairs = read_groups(user_path(groups), knows)
+        try:
+            return Groups((self._own_name(member), group) for member, group in pairs)
+        except UsageError as error:
+            raise InputError(f"{groups}: {error}") from None
+
+    def _own_name(self, member: str) -> str:
+        """For an id in a node list, the name that it has there."""
+        page = None if host_in(member) else self._pages.page_of(member)
+        return member if page is None else str(self._pages.graph.names[page])
+
+
+def _warn_of(missing: list[str], where: str) -> None:
+    if missing:
+        more = f" and {len(missing) - _MOST_NAMED:,} more" if missing[_MOST_NAMED:] else ""
+        log.warning("Listed %s, but not used: %s%s.", where, ", ".join(missing[:_MOST_NAMED]), more)

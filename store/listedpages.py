@@ -1,0 +1,64 @@
+"""An edge list's nodes and edges as a Graph, and the way back from its nodes to their rows."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from hubwalk.core.graph import Graph
+from hubwalk.core.sites import place_of
+from hubwalk.store.edgelist import read_edges
+from hubwalk.store.nodetables import read_node_list
+
+_AMBIGUOUS = -1
+
+
+class ListedPages:
+    """Self-loops are kept. The nodes of a node list come first, in its order."""
+
+    def __init__(self, path: Path, node_list: Path | None) -> None:
+        sources, targets, weights, self._ids = read_edges(path)
+        names = self._ids
+        if node_list is not None:
+            listed = read_node_list(node_list, dict.fromkeys(self._ids))
+            listed |= {it: it for it in self._ids if it not in listed}
+            numbers = dict(zip(listed, range(len(listed)), strict=True))
+            number_of = np.array([numbers[it] for it in self._ids], np.int32)
+            sources, targets = number_of[sources], number_of[targets]
+            self._ids, names = list(listed), list(_distinct(listed))
+        self.graph = Graph.from_edges(sources, targets, weights, names=names, self_loops=True)
+
+    def page_of(self, typed: str) -> int | None:
+        """By name or id; else, if only one fits, in another case or without scheme or `www.`."""
+        if typed in self.graph:
+            return self.graph.number_of(typed)
+        found = self._by_id.get(typed)
+        if found is None:
+            found = self._by_loose_name.get(_loose(typed))
+        return None if found == _AMBIGUOUS else found
+
+    @cached_property
+    def _by_id(self) -> dict[str, int]:
+        return {} if self._ids is self.graph.names else {it: at for at, it in enumerate(self._ids)}
+
+    @cached_property
+    def _by_loose_name(self) -> dict[str, int]:
+        found: dict[str, int] = {}
+        for number, name in enumerate(map(_loose, map(str, self.graph.names))):
+            found[name] = _AMBIGUOUS if name in found else number
+        return found
+
+
+def _loose(name: str) -> str:
+    return "".join(place_of(name) or name).casefold()
+
+
+def _distinct(names: dict[str, str]) -> Iterator[str]:
+    """Two ids with one name stay two nodes, and the later gets its id behind the name."""
+    seen = set()
+    for node, name in names.items():
+        while name in seen:
+            name = f"{name} ({node})"
+        seen.add(name)
+        yield name
