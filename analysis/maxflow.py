@@ -23,8 +23,10 @@ from hubwalk.core.partition import NO_GROUP
 Nodes = NDArray[np.intp]
 MOST_ITERATIONS = 100
 _TOLERANCE = 1e-7  # of the walk, which only orders the nodes
-_RISE = 1.2  # conductance must climb this far from a minimum, or that was only a ripple
-_MOST_CONDUCTANCE = 0.5  # above it, the members link more outside than inside
+# Cuts get cheaper as a set grows, even past any real border, so its size has a price.
+_SIZE_COST, _FREE_SIZE = 0.125, 100
+_RISE = 0.05  # the cost must climb this far from a minimum, or that was only a ripple
+_CLEAR_CUT, _NO_CUT = 0.5, 0.95  # normalised cuts; that of a random set is 1
 _PINNED_SHARES = (0.5, 0.75, 0.9)
 _KEPT_WITHOUT_PINS = 0.8
 _MOST_FREE_PER_MEMBER = 20
@@ -90,7 +92,7 @@ def _around(
         cuts.append(
             (_cut(ties, is_pinned, is_near & ~is_pinned) if rest else is_near, is_pinned.copy())
         )
-    is_member, is_pinned = min(cuts, key=lambda cut: _conductance(ties, strengths, cut[0]))
+    is_member, is_pinned = min(cuts, key=lambda cut: _cost(ties, strengths, cut[0]))
     # A pin that holds a node against its own links is let go, unless much falls with it.
     least = _KEPT_WITHOUT_PINS * is_member.sum()
     while len(held := np.setdiff1d(_held(ties, strengths, is_member), given)):
@@ -127,21 +129,33 @@ def _by_nearness(ties: csr_array, strengths: Vector, seeds: Nodes, reached: Node
 
 
 def _sweep(ties: csr_array, strengths: Vector, order: Nodes, least: int) -> int:
-    """How many of the first nodes make the first clear minimum of conductance."""
+    """How many of the first nodes make the first clear minimum of the cost, or else the least."""
     places = np.full(len(strengths), len(order), np.int32)
     places[order] = np.arange(len(order))
     later = np.maximum(np.repeat(places, np.diff(ties.indptr)), places[ties.indices])
     within = np.bincount(later, ties.data, len(order))[: len(order)].cumsum()
     volumes = strengths[order].cumsum()
-    smaller_side = np.minimum(volumes, volumes[-1] - volumes)
-    conductances = np.divide(
-        volumes - within, smaller_side, out=np.ones(len(order)), where=smaller_side > 0
-    )[least - 1 :]
-    lowest = np.minimum.accumulate(conductances)
-    has_risen = (conductances > _RISE * lowest) & (lowest < _MOST_CONDUCTANCE)
-    if has_risen.any():
-        return least + int(conductances[: has_risen.argmax()].argmin())
-    return len(order)
+    sizes = np.arange(1, len(order) + 1)
+    cuts, costs = _costs(volumes - within, volumes, sizes, strengths.sum())[:, least - 1 :]
+    has_risen = costs > np.minimum.accumulate(costs) + _RISE
+    is_past = has_risen & (np.minimum.accumulate(cuts) < _CLEAR_CUT)
+    costs[cuts > _NO_CUT] = np.inf
+    best = int(costs[: is_past.argmax() if is_past.any() else None].argmin())
+    return least + best if np.isfinite(costs[best]) else len(order)
+
+
+def _costs(cuts: Vector, volumes: Vector, sizes: Nodes, total: float) -> Vector:
+    """Two rows: each cut over that of a random set as heavy (Shi and Malik, 2000), and its cost."""
+    rest = np.maximum(1 - volumes / (total or 1), 1e-12)
+    is_split = (volumes > 0) & (rest > 1e-9)
+    normalised = np.divide(cuts, volumes * rest, out=np.ones(len(cuts)), where=is_split)
+    return np.array([normalised, normalised + _SIZE_COST * np.log((_FREE_SIZE + sizes) / rest)])
+
+
+def _cost(ties: csr_array, strengths: Vector, is_member: Mask) -> float:
+    figures = (ties @ is_member)[~is_member], strengths[is_member], is_member
+    cuts, volumes, sizes = (it.sum(keepdims=True) for it in figures)
+    return float(_costs(cuts, volumes, sizes, strengths.sum())[1, 0])
 
 
 def _cut(ties: csr_array, is_pinned: Mask, is_free: Mask) -> Mask:

@@ -18,7 +18,9 @@ from hubwalk.core.graph import Graph, Node
 _LEAST_DENSITY = 0.2
 _LEAST_OWN_SHARE = 0.5
 # So tight and large a clique is suspect even if its members have many links from elsewhere.
-_CLIQUE_DENSITY, _CLIQUE_SIZE = 0.95, 10
+_CLIQUE_DENSITY, _CLIQUE_SIZE, _CLIQUE_OWN_SHARE = 0.95, 10, 1 / 3
+_LEAST_CONTRAST = 5  # to the rest of the graph, whose core is dense too in a focused crawl
+_LEAST_PARTNERS = 2.5  # on average; a ring or a chain has 2
 _LEAST_SATELLITES = 10
 
 
@@ -60,8 +62,9 @@ def spam_mass(graph: Graph, trusted: Jump, **options: Any) -> SpamMass:
 def link_farms(graph: Graph, *, trusted: Iterable[Node] = (), min_size: int = 5) -> list[Farm]:
     """Groups on different sites that link to each other, and get most of their links so.
 
-    In a cluster at least a fifth of all pairs link both ways. In a star, ten or more nodes link
-    to a centre and are linked by it alone. A group with a trusted node is not listed.
+    In a cluster at least a fifth of all pairs link both ways, far more than elsewhere. In a star,
+    ten or more nodes link to a centre and are linked by it alone. A group with a trusted node
+    is not listed.
     """
     if min_size < 3:
         raise UsageError(f"A farm cannot have {min_size} nodes. Give a size from 3 up.")
@@ -70,6 +73,7 @@ def link_farms(graph: Graph, *, trusted: Iterable[Node] = (), min_size: int = 5)
     is_trusted = np.zeros(graph.node_count)
     is_trusted[[graph.number_of(node) for node in trusted]] = 1
     incoming = external.weighted(np.ones(external.edge_count)).matrix.T.tocsr()
+    linking = np.count_nonzero(external.out_degrees())
     farms: list[Farm] = []
     is_listed = np.zeros(graph.node_count, np.bool_)
     for kind in "cluster", "star":
@@ -77,14 +81,17 @@ def link_farms(graph: Graph, *, trusted: Iterable[Node] = (), min_size: int = 5)
         labels = _stars(mutual, in_degrees) if is_star else _clusters(mutual)
         group = numbered_by_size(labels)
         sizes = np.bincount(group)
-        densities = np.bincount(group, measures(mutual, group)[0]) / np.maximum(sizes**2 - sizes, 1)
+        pairs, inside = sizes**2 - sizes, np.bincount(group, measures(mutual, group)[0])
+        densities, other_pairs = inside / np.maximum(pairs, 1), linking**2 - linking - pairs
+        stands_out = densities * other_pairs > _LEAST_CONTRAST * (mutual.nnz - inside)
+        is_dense = (densities >= _LEAST_DENSITY) & (inside >= _LEAST_PARTNERS * sizes) & stands_out
         own_links = np.bincount(group, measures(incoming, group)[0])
         own_shares = own_links / np.maximum(np.bincount(group, in_degrees), 1)
         is_clique = (densities >= _CLIQUE_DENSITY) & (sizes >= _CLIQUE_SIZE)
         is_farm = (
             (sizes >= max(min_size, is_star * (_LEAST_SATELLITES + 1)))
-            & (is_star | (densities >= _LEAST_DENSITY) & (densities * (sizes - 1) >= 2.5))
-            & ((own_shares >= _LEAST_OWN_SHARE) | is_clique)
+            & (is_star | is_dense)
+            & (own_shares >= np.where(is_clique, _CLIQUE_OWN_SHARE, _LEAST_OWN_SHARE))
             & (np.bincount(group, is_trusted) == 0)
         )
         order, ends = np.lexsort((-in_degrees, group)), sizes.cumsum()

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
+from hubwalk.analysis.views import nodes_at
 from hubwalk.core.graph import Graph, Mask
-from hubwalk.core.partition import NO_GROUP, Partition
-from hubwalk.core.sites import LEVELS, Level, host_grouping
+from hubwalk.core.partition import NO_GROUP
+from hubwalk.core.sites import LEVELS, Level, tld_of
 
 PARTS = ("core", "in", "out", "tubes", "tendrils", "disconnected")
 Connection = Literal["strong", "weak"]
@@ -62,16 +63,10 @@ def shape(graph: Graph, level: Level = "page") -> Shape:
     strong, weak = (components(graph, connection) for connection in get_args(Connection))
     crawled, has_none = graph.crawled, graph.out_degrees() == 0
     self_loops = int(np.count_nonzero(graph.matrix.diagonal()))
-    mutual, levels, coarse, hosts = reciprocal(graph).nnz, dict[str, Outline](), graph, graph.hosts
-    if "links" in graph.edge_attributes:
-        coarse = graph.weighted(graph.links)
-    for name in LEVELS[1:] if hosts.names else ():
-        groups = hosts.merged(host_grouping(name)).only(hosts.of != NO_GROUP)
-        coarse = coarse.grouped(groups, self_loops=True)
-        hosts = Partition.by(groups.names)
-        if LEVELS.index(name) > LEVELS.index(level):
-            plain = coarse if self_loops else coarse.without_self_loops()
-            levels[name] = Outline(plain.node_count, plain.edge_count, _sizes(bowtie(plain)))
+    mutual, levels = reciprocal(graph).nnz, dict[str, Outline]()
+    for name in LEVELS[LEVELS.index(level) + 1 :] if graph.hosts.names else ():
+        coarse = _at_level(graph, name, self_loops=bool(self_loops))
+        levels[name] = Outline(coarse.node_count, coarse.edge_count, _sizes(bowtie(coarse)))
     return Shape(
         graph.node_count,
         graph.edge_count,
@@ -87,7 +82,7 @@ def shape(graph: Graph, level: Level = "page") -> Shape:
         in_degree=_degrees(graph.in_degrees()),
         out_degree=_degrees(graph.out_degrees()),
         levels=levels,
-        tld_links=_table(coarse) if graph.hosts.names else {},
+        tld_links=_tld_links(graph, level),
     )
 
 
@@ -163,7 +158,17 @@ def _degrees(degrees: NDArray[np.integer[Any]]) -> Degrees:
     return Degrees(float(degrees.mean()), median, p90, p99, most, int((degrees == 0).sum()))
 
 
-def _table(graph: Graph) -> dict[str, dict[str, float]]:
+def _at_level(graph: Graph, level: Level, *, self_loops: bool) -> Graph:
+    nodes = nodes_at(graph, level)
+    return graph.grouped(nodes.only(nodes.of >= 0), self_loops=self_loops) if nodes else graph
+
+
+def _tld_links(graph: Graph, level: Level) -> dict[str, dict[str, float]]:
+    """Labels that name no host are left out."""
+    graph = graph.weighted(graph.links) if "links" in graph.edge_attributes else graph
+    if level != "tld":
+        domains = graph.hosts.merged(tld_of).only(graph.hosts.of != NO_GROUP)
+        graph = graph.grouped(domains, self_loops=True)
     totals = graph.matrix.sum(axis=0) + graph.matrix.sum(axis=1)
     table: dict[str, dict[str, float]] = {
         str(graph.names[node]): {} for node in np.argsort(-totals, kind="stable")

@@ -1,6 +1,6 @@
 """From the graph of pages to the graph that was asked for: its nodes, filters and weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from hubwalk.core.errors import UsageError
 from hubwalk.core.graph import Graph, Mask
 from hubwalk.core.partition import NO_GROUP, Partition
-from hubwalk.core.sites import Level, host_grouping
+from hubwalk.core.sites import Level, host_grouping, host_in
 
 Weight = Literal["links", "pages", "none"]
 
@@ -31,13 +31,25 @@ class View:
             raise UsageError(f"Cannot weigh edges by {self.weight!r}. Choose from {choices}.")
 
 
+def nodes_at(pages: Graph, level: Level, groups: Partition | None = None) -> Partition | None:
+    """None if each page is its own node. So is a label that names no host, at any level."""
+    nodes = None if level == "page" else pages.hosts.merged(host_grouping(level))
+    if groups is not None:
+        nodes = groups if nodes is None else groups.over(nodes)
+    if nodes is not None and len(alone := np.flatnonzero(nodes.of == NO_GROUP)):
+        own = np.zeros(pages.node_count, np.int32)
+        own[alone] = np.arange(len(alone))
+        nodes = nodes.over(Partition(own, [str(pages.names[node]) for node in alone.tolist()]))
+    return nodes
+
+
 class Viewed:
     """`graph` is the view of `pages`, and `node_of` gives each page's node, or -1."""
 
     def __init__(self, pages: Graph, view: View, groups: Partition | None) -> None:
         self._pages, self._view, self._groups = pages, view, groups
         is_kept = self._kept_pages()
-        nodes = self._nodes()
+        nodes = nodes_at(pages, view.level, groups)
         if view.crawled_only:
             is_kept &= self._of_crawled_node(nodes, is_kept)
         edges = self._between_sites(pages) if view.no_internal else pages
@@ -49,6 +61,10 @@ class Viewed:
             nodes = nodes.only(is_kept)
             self.node_of = nodes.of
             graph = edges.grouped(nodes, self_loops=view.self_loops)
+            if groups is not None:  # each is a site of its own, whatever its name looks like
+                own = set(groups.names)
+                hosts = Partition.by(None if it in own else host_in(it) for it in nodes.names)
+                graph = replace(graph, known_hosts=hosts)
         if view.weight != "links":
             by_pages = view.weight == "pages"
             graph = graph.weighted(graph.source_pages if by_pages else np.ones(graph.edge_count))
@@ -77,17 +93,6 @@ class Viewed:
                 raise UsageError("--grouped-only needs groups. Give a file of them with --groups.")
             is_kept &= self._groups.of != NO_GROUP
         return is_kept
-
-    def _nodes(self) -> Partition | None:
-        """None if each page is its own node. So is a label that names no host, at any level."""
-        pages, level = self._pages, self._view.level
-        nodes = None if level == "page" else pages.hosts.merged(host_grouping(level))
-        if self._groups is not None:
-            nodes = self._groups if nodes is None else self._groups.over(nodes)
-        if nodes is not None and (nodes.of == NO_GROUP).any():
-            own = np.arange(pages.node_count, dtype=np.int32)
-            nodes = nodes.over(Partition(own, list(map(str, pages.names))))
-        return nodes
 
     def _of_crawled_node(self, nodes: Partition | None, is_kept: Mask) -> Mask:
         """An edge list does not say what was crawled, so there it is what has a link."""

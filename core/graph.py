@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 from hubwalk.core.errors import UsageError
 from hubwalk.core.partition import NO_GROUP, Partition, members_of
@@ -161,7 +161,7 @@ class Graph:
 
     def crosses(self, groups: NDArray[np.integer[Any]]) -> Mask:
         """For each edge, whether its ends differ in these numbers."""
-        is_crossing: Mask = self.at_sources(groups) != groups[self.matrix.indices]
+        is_crossing: Mask = self.at_sources(groups) != looked_up(groups, self.matrix.indices)
         return is_crossing
 
     def numbered_edges(self, *, counts: bool = False) -> Iterator[tuple[Any, ...]]:
@@ -181,10 +181,9 @@ class Graph:
     def with_edges(self, is_kept: Mask) -> Self:
         if is_kept.all():
             return self
-        matrix, kept_before = self.matrix, np.zeros(self.edge_count + 1, np.int32)
-        np.cumsum(is_kept, out=kept_before[1:])
-        starts = kept_before[matrix.indptr]
-        del kept_before
+        matrix, is_most = self.matrix, 2 * np.count_nonzero(is_kept) > len(is_kept)
+        before = np.flatnonzero(is_kept ^ is_most).searchsorted(matrix.indptr).astype(np.int32)
+        starts = matrix.indptr - before if is_most else before
         return replace(
             self,
             matrix=csr_array((matrix.data[is_kept], matrix.indices[is_kept], starts), matrix.shape),
@@ -201,9 +200,9 @@ class Graph:
         """These nodes and the edges between them."""
         if is_kept.all():
             return self
-        graph = self.with_edges(self.at_sources(is_kept) & is_kept[self.matrix.indices])
+        graph = self.with_edges(self.at_sources(is_kept) & looked_up(is_kept, self.matrix.indices))
         matrix, hosts, size = graph.matrix, graph.known_hosts, int(is_kept.sum())
-        targets = (np.cumsum(is_kept, dtype=np.int32) - 1)[matrix.indices]
+        targets = looked_up(np.cumsum(is_kept, dtype=np.int32) - 1, matrix.indices)
         starts = matrix.indptr[np.append(is_kept, True)]
         names: Any = list(compress(self.names, is_kept.tolist()))
         return replace(
@@ -230,7 +229,7 @@ class Graph:
         if len(group_of) != self.node_count:
             raise UsageError(f"The graph has {self.node_count:,} nodes. Give a group for each.")
         members = members_of(group_of, len(names))
-        reach = self.matrix @ members.T.tocsr()  # from each node to each group
+        reach = self._reach(group_of, len(names))
         marks = np.ones(reach.nnz, np.int32), reach.indices, reach.indptr
         source_pages = _sorted(members @ csr_array(marks, reach.shape)).data
         del marks
@@ -239,6 +238,22 @@ class Graph:
         attributes = {name: members @ values for name, values in self.attributes.items()}
         graph = Graph(matrix, names, attributes, {"source_pages": source_pages})
         return graph if self_loops else graph.without_self_loops()
+
+    def _reach(self, group_of: NDArray[np.int32], count: int) -> csr_array:
+        """The weight from each node to each group."""
+        columns = looked_up(np.where(group_of == NO_GROUP, count, group_of), self.matrix.indices)
+        parts = self.matrix.data, columns, self.matrix.indptr
+        # A product adds up what repeats in a row, without sorting it, and drops the last column.
+        return csr_array(parts, (self.node_count, count + 1)) @ eye_array(count + 1, count).tocsr()
+
+
+def looked_up(table: NDArray[Any], places: NDArray[np.integer[Any]]) -> NDArray[Any]:
+    """`table[places]`, in slices: for 32-bit places numpy is slow, or copies them to 64 bits."""
+    values = np.empty(len(places), table.dtype)
+    for start in range(0, len(places), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        values[part] = table.take(places[part])
+    return values
 
 
 def are_weights(values: Any) -> Any:

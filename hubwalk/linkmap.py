@@ -71,7 +71,9 @@ class LinkMap:
             if node_list is not None:
                 raise UsageError("A snapshot knows its own nodes. Leave out --node-list.")
             named = self.level == "page" or groups is not None
-            self._pages = SnapshotPages(Reader(path), named=named, **filters)
+            self._pages = SnapshotPages(
+                Reader(path), named=named, self_loops=view.self_loops, **filters
+            )
         else:
             from hubwalk.store import listedpages  # Arrow is slow to import
 

@@ -15,10 +15,11 @@ from hubwalk.core.language import words_of
 from hubwalk.core.partition import NO_GROUP
 from hubwalk.store.graphs import SnapshotPages
 
-MOST_NAMED = 1_000  # the smaller ones go by their first node
+MOST_NAMED = 1_000  # the smaller ones go by their first nodes
 _SAMPLE, _LEAST_SAMPLE = 3_000, 10  # texts in all, and of one community
 _WORDS = 500
-_TOP_NODES = 5
+_TOP_NODES, _NODES_IN_NAME = 5, 2
+_LEAST_FIT = 1 / 3  # in precision and recall; the words of URLs often say nothing
 _COMMON_BELOW = 0.7  # in rarity: about a language's 200 commonest words
 _IN_ANY_URL = frozenset("http https www com org net html htm shtml php asp aspx cgi index".split())
 
@@ -48,15 +49,22 @@ def describe(
         groups = membership[node_of[read]]
         page_counts = np.bincount(groups + 1, minlength=len(sizes) + 1)[1:].tolist()
         labels = _labels(groups, lambda chosen: pages.texts(read[chosen]), list(named))
+    order = iter(communities.order(_TOP_NODES).tolist())
+    tops = [[names[node] for node in islice(order, min(size, _TOP_NODES))] for size in sizes]
     if unlabelled := [it for it in named if it not in labels and sizes[it] > 1]:
-        labels |= _labels(membership, lambda chosen: [str(names[it]) for it in chosen], unlabelled)
-    order, descriptions = iter(communities.order(_TOP_NODES).tolist()), []
-    for community, size in enumerate(sizes):
-        top = [names[node] for node in islice(order, min(size, _TOP_NODES))]
-        name, ngrams, *rule = labels.get(community) or (str(top[0]), [], None, None, None)
+        guesses = _labels(membership, lambda chosen: [str(names[it]) for it in chosen], unlabelled)
+        labels |= {it: guess for it, guess in guesses.items() if _is_telling(guess)}
+    descriptions = []
+    for community, (size, top) in enumerate(zip(sizes, tops, strict=True)):
+        by_nodes = ", ".join(map(str, top[:_NODES_IN_NAME])), [], None, None, None
+        name, ngrams, *rule = labels.get(community) or by_nodes
         count = page_counts[community] if page_counts else None
         descriptions.append(Description._make([community, size, count, name, *rule, ngrams, top]))
     return descriptions
+
+
+def _is_telling(label: Label) -> bool:
+    return min(label.precision, label.recall) >= _LEAST_FIT
 
 
 def _labels(

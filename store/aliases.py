@@ -3,6 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
@@ -139,20 +140,24 @@ def _index_pages(connection: sqlite3.Connection, text_of: TextOf) -> list[tuple[
 
 def _copies(connection: sqlite3.Connection, final: NDArray[np.int64]) -> Iterator[tuple[int, int]]:
     """Duplicates on one host, unless their links tell them apart, as those of a pager do."""
+
+    @lru_cache(1)
+    def has_brief_text(capture_id: int) -> bool:
+        query = "SELECT substr(text, 1, 5000) FROM contents WHERE capture_id = ?"
+        return is_brief(*connection.execute(query, [capture_id]).fetchone())
+
     for (original, _), group in groupby(connection.execute(_COPIES), lambda row: row[:2]):
         if len(rows := list(group)) < 2:
             continue
-        query = "SELECT substr(text, 1, 5000) FROM contents WHERE capture_id = ?"
-        must_be_same = is_brief(*connection.execute(query, [original]).fetchone())
-        own = set(final[[url_id for _, _, url_id, _ in rows]].tolist())
-        kept: list[tuple[int, set[int]]] = []
+        own = {int(final[url_id]) for _, _, url_id, _ in rows}
+        kept: list[tuple[int, set[int], set[int]]] = []
         for _, _, url_id, packed in rows:
-            links = set(final[np.frombuffer(packed, TARGET_DTYPE)].tolist())
-            links = links if must_be_same else links - own
-            for other_id, others in kept:
-                is_alike = 2 * len(links & others) >= min(len(links), len(others))
-                if links == others if must_be_same else is_alike:
+            links = set(final.take(np.frombuffer(packed, TARGET_DTYPE)).tolist())
+            onward = links - own
+            for other_id, its_links, its_onward in kept:
+                is_alike = 2 * len(onward & its_onward) >= min(len(onward), len(its_onward))
+                if links == its_links or (is_alike and not has_brief_text(original)):
                     yield url_id, other_id
                     break
             else:
-                kept = [*kept[: _MOST_COMPARED - 1], (url_id, links)]
+                kept = [*kept[: _MOST_COMPARED - 1], (url_id, links, onward)]

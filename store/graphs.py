@@ -26,62 +26,80 @@ from hubwalk.store.templates import Templates
 _NO_NODE = -1
 _REL_BITS = (1 << REGION_SHIFT) - 1
 _REGION_BITS = 0xFF ^ _REL_BITS
-_CAPTURES_AT_ONCE = 200
+_CAPTURES_AT_ONCE, _PAGES_AT_ONCE = 200, 1_000
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class SnapshotPages:
     """Every known URL is in a node, fetched or not, and the names of one page share theirs.
 
-    An edge's weight is the number of links behind it, and self-loops are kept. The attributes are
-    1 for a page that was read and, with a topic, its relevance and 1 if it is relevant. Sitemaps
+    An edge's weight is the number of links behind it. The attributes are 1 for a page that was read and, with a topic, its relevance and 1 if it is relevant. Sitemaps
     and feeds are left out. Links that are filtered out make no edge, but the nodes are the same.
     Without `named`, the nodes go by number, which spares a string for each URL.
     """
 
     def __init__(
-        self, reader: Reader, *, named: bool, content_links: bool, no_nofollow: bool
+        self,
+        reader: Reader,
+        *,
+        named: bool,
+        self_loops: bool,
+        content_links: bool,
+        no_nofollow: bool,
     ) -> None:
         self._reader = reader
         self._unwanted = _REGION_BITS * content_links | _REL_BITS * no_nofollow
         self._by_fingerprint: tuple[NDArray[np.int64], NDArray[np.intp]] | None = None
         with reader.transaction() as connection:
-            self._final = final = final_urls(connection).astype(np.int32)
+            final = final_urls(connection)
             capture_ids, url_ids, relevance, packed, rels = _captures(connection, self._unwanted)
-            order = np.argsort(final[url_ids], kind="stable")
-            self._capture_ids, fetched = capture_ids[order], final[url_ids[order]]
-            targets, counts, is_kept = self._links(fetched, _in(order, packed), _in(order, rels))
-            del packed, rels
-            is_used = _used(connection, final, fetched, targets)
+            is_used = _used(connection, final, url_ids, packed)
             hosts = _hosts(connection, is_used)
             names = _urls(connection, is_used) if named else range(len(hosts.of))
-        numbers = np.where(is_used, np.cumsum(is_used, dtype=np.int32) - 1, _NO_NODE)
-        self._node_of, self._pages = numbers[final], numbers[fetched]
-        targets, size = numbers[targets], len(names)
-        starts = np.append(0, counts.cumsum())[self._pages.searchsorted(np.arange(size + 1))]
-        matrix = csr_array((np.ones(len(targets)), targets, starts.astype(np.int32)), (size, size))
-        if is_kept is not None:
-            matrix.data[~is_kept] = 0
-            matrix.eliminate_zeros()
-        matrix.sum_duplicates()
-        attributes = _attributes(self._pages, relevance[order], size)
+        self._node_of = np.where(is_used, np.cumsum(is_used, dtype=np.int32) - 1, _NO_NODE)[final]
+        order = np.argsort(self._node_of[url_ids], kind="stable")
+        self._capture_ids, self._pages = capture_ids[order], self._node_of[url_ids[order]]
+        matrix = self._matrix(len(names), _in(order, packed), _in(order, rels), self_loops)
+        attributes = _attributes(self._pages, relevance[order], len(names))
         self.graph = Graph(matrix, names, attributes, known_hosts=hosts)
+
+    def _matrix(
+        self, size: int, packed: Sequence[bytes], rels: Sequence[bytes], self_loops: bool
+    ) -> csr_array:
+        """Built a slice of pages at a time, as the work on one then stays in the cache."""
+        most = sum(map(len, packed)) // np.dtype(TARGET_DTYPE).itemsize
+        columns, weights, filled = np.empty(most, np.int32), np.empty(most), 0
+        row_sizes, pages = np.zeros(size + 1, np.int32), self._pages
+        borders = np.unique(pages.searchsorted(pages[::_PAGES_AT_ONCE])).tolist()
+        for part in map(slice, borders, [*borders[1:], None]):
+            sources, targets, is_kept = self._links(pages[part], packed[part], rels[part])
+            if not self_loops:
+                is_kept &= sources != targets
+            links = np.sort((sources.astype(np.int64) << 32 | targets)[is_kept])
+            is_first = np.ones(len(links) + 1, np.bool_)
+            is_first[1:-1] = links[1:] != links[:-1]
+            firsts = np.flatnonzero(is_first)
+            edges, start, filled = links[firsts[:-1]], filled, filled + len(firsts) - 1
+            columns[start:filled], weights[start:filled] = edges, np.diff(firsts)
+            after = (pages[part].astype(np.int64) + 1) << 32
+            row_sizes[pages[part] + 1] = edges.searchsorted(after) - edges.searchsorted(
+                after - 2**32
+            )
+        starts = row_sizes.cumsum(dtype=np.int32)
+        return csr_array((weights[:filled], columns[:filled], starts), (size, size))
 
     def _links(
         self, pages: NDArray[np.int32], packed: Sequence[bytes], rels: Sequence[bytes]
-    ) -> tuple[NDArray[np.int32], NDArray[np.intp], Mask | None]:
-        """For captures in the order of their pages: the pages linked to, how many each capture
-        has, and which of the links count, unless all do.
-        """
-        counts = np.fromiter(map(len, packed), np.intp, len(packed)) // 4
-        targets = self._final[np.frombuffer(b"".join(packed), TARGET_DTYPE)]
-        is_kept = None
+    ) -> tuple[NDArray[np.int32], NDArray[np.int32], Mask]:
+        """For captures in the order of their pages: each link's ends, and whether it counts."""
+        written, counts = _unpacked(packed)
+        sources, targets = np.repeat(pages, counts), self._node_of.take(written)
+        is_kept = np.ones(len(targets), np.bool_)
         if self._unwanted:
             filled = (it or bytes(count) for it, count in zip(rels, counts.tolist(), strict=True))
             is_kept = np.frombuffer(b"".join(filled), np.uint8) & self._unwanted == 0
         is_again = pages[1:] == pages[:-1]
         if is_again.any():  # a page fetched under two names still makes each of its links once
-            is_kept = np.ones(len(targets), np.bool_) if is_kept is None else is_kept
             is_shared = np.append(is_again, False) | np.append(False, is_again)
             links = np.flatnonzero(np.repeat(is_shared, counts))
             captures = np.repeat(np.flatnonzero(is_shared), counts[is_shared])[is_kept[links]]
@@ -89,13 +107,13 @@ class SnapshotPages:
             edges = pages[captures].astype(np.int64) << 32 | targets[links]
             _, firsts, edge_of = np.unique(edges, return_index=True, return_inverse=True)
             is_kept[links] = captures == captures[firsts[edge_of]]
-        return targets, counts, is_kept
+        return sources, targets, is_kept
 
     def page_of(self, typed: str) -> int | None:
         """The node of a URL under any of its names, also typed without scheme or `www.`."""
         if self._by_fingerprint is None:
             with self._reader.transaction() as connection:
-                keys = all_fingerprints(connection)[: len(self._final)]
+                keys = all_fingerprints(connection)[: len(self._node_of)]
             self._by_fingerprint = keys, keys.argsort()
         keys, order = self._by_fingerprint
         try:
@@ -115,10 +133,9 @@ class SnapshotPages:
         for start in range(0, len(sources), _CAPTURES_AT_ONCE):
             pages, rows = self._rows(sources[start : start + _CAPTURES_AT_ONCE])
             _, _, packed, rels, _ = zip(*rows, strict=True)
-            targets, counts, is_kept = self._links(pages, packed, rels)
-            is_wanted = matrix[np.repeat(pages, counts), self._node_of[targets]] > 0
-            is_wanted &= True if is_kept is None else is_kept
-            written = np.frombuffer(b"".join(packed), TARGET_DTYPE)
+            written, counts = _unpacked(packed)
+            *ends, is_wanted = self._links(pages, packed, rels)
+            is_wanted &= matrix[ends[0], ends[1]] > 0
             urls = self._reader.urls(np.unique(written[is_wanted]).tolist())
             for (_, url, _, bytes_, lines), end, count in zip(
                 rows, counts.cumsum().tolist(), counts.tolist(), strict=True
@@ -158,29 +175,47 @@ class SnapshotPages:
 def _captures(
     connection: sqlite3.Connection, with_rels: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64], Any, Any]:
-    rows = connection.execute(
-        "SELECT c.id, url_id, relevance, targets, iif(?, rels, x'') FROM latest_captures AS c "
+    """Those with links: ids, URL ids, relevance, packed targets and, if asked for, their bytes."""
+    cursor = connection.execute(
+        "SELECT c.id, url_id, relevance, targets, iif(?, rels, NULL) FROM latest_captures AS c "
         "CROSS JOIN links ON links.capture_id = c.id LEFT JOIN scores ON scores.capture_id = c.id "
         f"WHERE {IS_HTML} ORDER BY c.id",
         [with_rels],
-    ).fetchall()
-    ids, url_ids, relevance, packed, rels = ([row[at] for row in rows] for at in range(5))
-    return np.array(ids, int), np.array(url_ids, int), np.array(relevance, float), packed, rels
+    )
+    numbers, packed, rels = [np.empty((3, 0))], list[bytes](), list[bytes]()
+    while rows := cursor.fetchmany(_CAPTURES_AT_ONCE):
+        *scalars, its_targets, its_rels = zip(*rows, strict=True)
+        numbers.append(np.array(scalars, float))
+        packed += its_targets
+        rels += its_rels
+    ids, url_ids, relevance = np.concatenate(numbers, axis=1)
+    return ids.astype(np.int64), url_ids.astype(np.int64), relevance, packed, rels
 
 
 def _in(order: NDArray[np.intp], values: Sequence[bytes]) -> list[bytes]:
     return [values[at] for at in order.tolist()]
 
 
+def _unpacked(packed: Sequence[bytes]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
+    """The URL ids that captures link to, and how many each has."""
+    url_ids = np.frombuffer(b"".join(packed), TARGET_DTYPE)
+    return url_ids, np.fromiter(map(len, packed), np.intp, len(packed)) // url_ids.itemsize
+
+
 def _used(
-    connection: sqlite3.Connection, final: NDArray[np.int32], *shown: NDArray[np.int32]
+    connection: sqlite3.Connection,
+    final: NDArray[np.int64],
+    fetched: NDArray[np.int64],
+    packed: Sequence[bytes],
 ) -> Mask:
     """The URLs that are nodes. A sitemap or feed is one only if a page links to it."""
-    is_known = np.ones(len(final), np.bool_)
-    is_known[[url_id for (url_id,) in connection.execute("SELECT url_id FROM listings")]] = False
-    is_used = np.zeros(len(final), np.bool_)
-    for pages in final[is_known], *shown:
-        is_used[pages] = True
+    is_shown, is_used = np.ones(len(final), np.bool_), np.zeros(len(final), np.bool_)
+    if listings := [url_id for (url_id,) in connection.execute("SELECT url_id FROM listings")]:
+        is_shown[listings] = False
+        is_shown[fetched] = True
+        for start in range(0, len(packed), _PAGES_AT_ONCE):
+            is_shown[_unpacked(packed[start : start + _PAGES_AT_ONCE])[0]] = True
+    is_used[final[is_shown]] = True
     return is_used
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from hubwalk.core.graph import Graph
-from hubwalk.core.sites import place_of
+from hubwalk.core.sites import host_in, place_of
 from hubwalk.store.edgelist import read_edges
 from hubwalk.store.nodetables import read_node_list
 
@@ -30,7 +30,10 @@ class ListedPages:
         self.graph = Graph.from_edges(sources, targets, weights, names=names, self_loops=True)
 
     def page_of(self, typed: str) -> int | None:
-        """By name or id; else, if only one fits, in another case or without scheme or `www.`."""
+        """By name or id; else in another case, or without scheme or `www.`.
+
+        Of several spellings of one URL, that is the most linked. A label must fit only one.
+        """
         if typed in self.graph:
             return self.graph.number_of(typed)
         found = self._by_id.get(typed)
@@ -45,8 +48,10 @@ class ListedPages:
     @cached_property
     def _by_loose_name(self) -> dict[str, int]:
         found: dict[str, int] = {}
-        for number, name in enumerate(map(_loose, map(str, self.graph.names))):
-            found[name] = _AMBIGUOUS if name in found else number
+        for number in np.argsort(-self.graph.in_degrees(), kind="stable").tolist():
+            name = str(self.graph.names[number])
+            if found.setdefault(key := _loose(name), number) != number and not host_in(name):
+                found[key] = _AMBIGUOUS
         return found
 
 
