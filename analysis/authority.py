@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,9 @@ from hubwalk.analysis.ranking import (
 from hubwalk.core.errors import NotConverged, UsageError
 from hubwalk.core.graph import Graph, Node
 
-_BASIS_SIZE = 24
+AddProduct = Callable[[Vector, Vector], None]
+_BASIS_SIZE, _MOST_ROUNDS = 24, 5_000
+_NODES_IN_CACHE, _EDGES_AHEAD = 400_000, 384
 _ROUNDING = 1e-14  # a smaller residual is noise
 
 
@@ -46,19 +49,20 @@ class Hits:
         ]
 
 
-def hits(graph: Graph, *, tolerance: float = 1e-9, max_rounds: int = 5_000) -> Hits:
+def hits(graph: Graph, *, tolerance: float = 1e-9, max_rounds: int = _MOST_ROUNDS) -> Hits:
     """Good hubs link to good authorities (Kleinberg, 1999). Each set of scores sums to 1.
 
     The result is the limit of Kleinberg's iteration from equal hubs, also where parts of the
-    graph tie. Without edges all scores are 0. `residual` is |A'Aa - λa| / |λa| in L1. The
-    iteration ends when that, over the eigengap seen so far, puts the L1 error below `tolerance`.
+    graph tie. Without edges all scores are 0. `residual` is the L1 change of the authorities in
+    the last step. The iteration ends when that and the eigengap seen so far put the L1 error below
+    `tolerance`; unlike PageRank's, this is an estimate.
     """
     check_tolerance(tolerance)
     if not graph.edge_count:
         nothing = Ranking(graph.names, np.zeros(graph.node_count), 0, 0.0)
         return Hits(nothing, nothing)
-    lanczos = _Lanczos(graph, max_rounds)
-    authorities = lanczos.leading(graph.matrix.T @ np.ones(graph.node_count), tolerance)
+    lanczos = _Lanczos(_cocitation(graph), graph.node_count, max_rounds)
+    authorities = lanczos.leading(_from_equal_hubs(graph), tolerance)
     authorities /= authorities.sum()
     np.maximum(authorities, 0, out=authorities)
     hubs = graph.matrix @ authorities
@@ -74,12 +78,20 @@ def eigengap(graph: Graph) -> float:
     """
     if not graph.edge_count:
         return 0.0
-    first = _Lanczos(graph, 5_000)
-    leading = first.leading(graph.matrix.T @ np.ones(graph.node_count), 1e-9)
+    add_product, size = _cocitation(graph), graph.node_count
+    first = _Lanczos(add_product, size, _MOST_ROUNDS)
+    leading = first.leading(_from_equal_hubs(graph), 1e-9)
+    leading /= np.linalg.norm(leading)
+
+    def add_the_rest(vector: Vector, result: Vector) -> None:
+        """Without the leading direction, and raised by λ1, which keeps the value away from 0."""
+        add_product(vector, result)
+        result += first.value * (vector - (leading @ vector) * leading)
+
     # Equal hubs hide a tie, so the second value is sought from a random start.
-    second = _Lanczos(graph, 5_000, apart_from=(leading / np.linalg.norm(leading), first.value))
-    second.leading(random_numbers(0).standard_normal(graph.node_count), 1e-6, value_only=True)
-    return float(np.clip(round(1 - second.value / first.value, 9), 0, 1))
+    second = _Lanczos(add_the_rest, size, _MOST_ROUNDS)
+    second.leading(random_numbers(0).standard_normal(size), 1e-4)
+    return float(np.clip(round(2 - second.value / first.value, 6), 0, 1))
 
 
 def neighbourhood(
@@ -104,8 +116,13 @@ def neighbourhood(
     return base.with_edges(base.crosses(hosts[is_kept]))
 
 
-def _cocitation(graph: Graph) -> Callable[[Vector, Vector], None]:
-    """A function that adds A'A times its first argument to its second, with A scaled to 1."""
+def _from_equal_hubs(graph: Graph) -> Vector:
+    authorities: Vector = graph.matrix.T @ np.ones(graph.node_count)
+    return authorities
+
+
+def _cocitation(graph: Graph) -> AddProduct:
+    """A function that adds A'A times its first argument to its second. Extreme weights are scaled."""
     starts, targets, weights = kernel_arrays(graph)
     matrix = graph.matrix
     if weights is not None and not 1e-20 < weights.max() < 1e20:
@@ -114,7 +131,8 @@ def _cocitation(graph: Graph) -> Callable[[Vector, Vector], None]:
     if graph.edge_count >= COMPILED_FROM_EDGES:
         from hubwalk.analysis.kernels import add_cocited
 
-        return lambda vector, result: add_cocited(starts, targets, weights, vector, result)
+        ahead = _EDGES_AHEAD if graph.node_count > _NODES_IN_CACHE else None
+        return partial(add_cocited, starts, targets, weights, ahead)
     incoming = matrix.T
 
     def add(vector: Vector, result: Vector) -> None:
@@ -130,17 +148,15 @@ class _Lanczos:
     splits the score between tied parts of a graph at random.
     """
 
-    def __init__(
-        self, graph: Graph, max_rounds: int, apart_from: tuple[Vector, float] | None = None
-    ) -> None:
-        self._add_product, self._apart_from = _cocitation(graph), apart_from
-        self._basis = np.empty((_BASIS_SIZE + 1, graph.node_count))  # only used rows take memory
-        self._max_rounds, self._gap = max_rounds, 1.0
+    def __init__(self, add_product: AddProduct, size: int, max_rounds: int) -> None:
+        self._add_product, self._max_rounds = add_product, max_rounds
+        self._basis = np.empty((_BASIS_SIZE + 1, size))  # only the rows in use take memory
+        self._gap = 1.0
         self.rounds, self.residual, self.value = 0, np.inf, 0.0
 
-    def leading(self, start: Vector, tolerance: float, *, value_only: bool = False) -> Vector:
+    def leading(self, start: Vector, tolerance: float) -> Vector:
         while self.rounds < self._max_rounds:
-            start, is_done = self._cycle(start, tolerance, value_only)
+            start, is_done = self._cycle(start, tolerance)
             if is_done:
                 return start
         raise NotConverged(
@@ -148,38 +164,32 @@ class _Lanczos:
             "nearly tie. Raise the tolerance."
         )
 
-    def _cycle(self, start: Vector, tolerance: float, value_only: bool) -> tuple[Vector, bool]:
+    def _cycle(self, start: Vector, tolerance: float) -> tuple[Vector, bool]:
         basis, projected = self._basis, np.zeros((_BASIS_SIZE + 1, _BASIS_SIZE + 1))
         np.divide(start, np.linalg.norm(start), out=basis[0])
-        best, length, total = None, 0.0, 0.0
-        for last in range(min(_BASIS_SIZE, self._max_rounds - self.rounds)):
+        length, total = 0.0, dasum(basis[0])
+        for last in range(_BASIS_SIZE):
             self.rounds += 1
             newest, following = basis[last], basis[last + 1]
             np.multiply(basis[max(0, last - 1)], -length, out=following)
             self._add_product(newest, following)
-            if self._apart_from:
-                known, value = self._apart_from
-                daxpy(known, following, a=-value * (known @ newest))
             projected[last, last] = overlap = newest @ following
             daxpy(newest, following, a=-overlap)
             projected[last + 1, last] = length = float(np.linalg.norm(following))
             values, vectors = np.linalg.eigh(projected[: last + 1, : last + 1])
-            self.value, mixture, best = float(values[-1]), vectors[:, -1], None
-            scale = self._apart_from[1] if self._apart_from else self.value
+            self.value, mixture = float(values[-1]), vectors[:, -1] * np.sign(vectors[0, -1])
+            # What is left over is the change that one more step would make, which is thus free.
+            step = mixture[-1] / self.value
+            change, enough = dasum(following) * abs(step), _ROUNDING
             if last:
-                self._gap = min(self._gap, (values[-1] - values[-2]) / scale)
-            # The vector's L1 norm changes little once it is near, and takes a pass to learn.
-            remainder = dasum(following) * abs(mixture[-1]) / scale
-            if value_only:
-                self.residual, enough = length * abs(mixture[-1]) / scale, tolerance
-            else:
-                enough = max(tolerance * self._gap / 2 if last else 0, _ROUNDING)
-                total = total or dasum(newest)
-                if remainder <= enough * total:
-                    best = mixture @ basis[: last + 1]
-                    total = dasum(best)
-                self.residual = remainder / total
-            if self.residual <= enough:
-                return mixture @ basis[: last + 1] if best is None else best, True
+                self._gap = min(self._gap, 1 - values[-2] / self.value)
+                enough = max(enough, tolerance * self._gap / max(2 - 2 * self._gap, 1))
+            is_over = last == _BASIS_SIZE - 1 or self.rounds == self._max_rounds
+            if is_over or change <= enough * total:  # only now is the vector worth a pass
+                best = np.append(mixture, step) @ basis[: last + 2]
+                total = dasum(best)
+                self.residual = change / total
+                if is_over or self.residual <= enough:
+                    break
             following *= 1 / length
-        return mixture @ basis[: last + 1], False
+        return best, self.residual <= enough

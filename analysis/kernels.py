@@ -17,12 +17,11 @@ Singles = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-_WINDOW = 2048  # nodes whose links stay in the cache between visits
+_WINDOW = 4096  # nodes whose links stay in the cache between visits
 _VISITS = 3
 _DEGREE_CLASSES = 33
 _NODE_COST = 5  # what a push costs besides its edges, in edges
-_EAGERNESS = 0.5  # a node pushes if it has this share of the mean residual per cost
-_EDGES_AHEAD = 384
+_EAGERNESS = 0.6  # a node pushes if it has this share of the mean residual per cost
 
 
 def _compiled(function: _Function) -> _Function:
@@ -102,8 +101,7 @@ def push_sweep(
                     kept[node] += waiting[node]
                     waiting[node] = 0
                     for edge in range(begins[node], ends[node]):
-                        part = share if weights is None else share * weights[edge]
-                        residual[targets[edge]] += np.float32(part)
+                        residual[targets[edge]] += np.float32(share * _weight(weights, edge))
 
 
 @_compiled
@@ -121,19 +119,49 @@ def spread_jumps(residual: Singles, jump: Singles | None) -> float:
 
 @_compiled
 def add_cocited(
-    starts: Indexes, targets: Indexes, weights: Doubles | None, vector: Doubles, result: Doubles
+    starts: Indexes,
+    targets: Indexes,
+    weights: Doubles | None,
+    edges_ahead: int | None,
+    vector: Doubles,
+    result: Doubles,
 ) -> None:
-    """Adds A'A times the vector to the result, reading each row once."""
-    last = np.uint64(len(targets) - 1)
+    """Adds A'A times the vector to the result, reading each row once and its edges in pairs.
+
+    Vectors too large for the cache are prefetched at the targets that lie `edges_ahead`.
+    """
+    one, two = np.uint64(1), np.uint64(2)
     for node in range(len(vector)):
-        hub = 0.0
-        for edge in range(starts[node], starts[node + 1]):
-            hub += vector[targets[edge]] * (1.0 if weights is None else weights[edge])
-            ahead = targets[min(np.uint64(edge) + np.uint64(_EDGES_AHEAD), last)]
-            _prefetch(vector, ahead)
-            _prefetch(result, ahead)
-        for edge in range(starts[node], starts[node + 1]):
-            result[targets[edge]] += hub * (1.0 if weights is None else weights[edge])
+        first, end = np.uint64(starts[node]), np.uint64(starts[node + 1])
+        edge, hub, other_half = first, 0.0, 0.0
+        while edge + one < end:
+            hub += vector[targets[edge]] * _weight(weights, edge)
+            other_half += vector[targets[edge + one]] * _weight(weights, edge + one)
+            _look_ahead(targets, edge, edges_ahead, vector, result)
+            _look_ahead(targets, edge + one, edges_ahead, vector, result)
+            edge += two
+        hub += other_half
+        if edge < end:
+            hub += vector[targets[edge]] * _weight(weights, edge)
+            result[targets[edge]] += hub * _weight(weights, edge)
+            _look_ahead(targets, edge, edges_ahead, vector, result)
+        while first < edge:
+            result[targets[first]] += hub * _weight(weights, first)
+            result[targets[first + one]] += hub * _weight(weights, first + one)
+            first += two
+
+
+@_compiled
+def _weight(weights: Doubles | None, edge: Any) -> Any:
+    return 1.0 if weights is None else weights[edge]
+
+
+@_compiled
+def _look_ahead(targets: Indexes, edge: Any, ahead: int | None, *vectors: Doubles) -> None:
+    if ahead is not None:
+        target = targets[min(edge + np.uint64(ahead), np.uint64(len(targets) - 1))]
+        _prefetch(vectors[0], target)
+        _prefetch(vectors[1], target)
 
 
 @_compiled

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 MOST_NODES = MOST_EDGES = 2**31 - 1
 # Sums and squares of weights in this range stay far from the ends of a float's.
 LEAST_WEIGHT, MOST_WEIGHT = 1e-100, 1e100
-_ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE, _EDGES_AT_ONCE = 100_000, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,23 +228,51 @@ class Graph:
         group_of, names = groups if isinstance(groups, Partition) else Partition.by(groups)
         if len(group_of) != self.node_count:
             raise UsageError(f"The graph has {self.node_count:,} nodes. Give a group for each.")
-        members = members_of(group_of, len(names))
-        reach = self._reach(group_of, len(names))
-        marks = np.ones(reach.nnz, np.int32), reach.indices, reach.indptr
-        source_pages = _sorted(members @ csr_array(marks, reach.shape)).data
-        del marks
-        matrix = _sorted(members @ reach)
-        del reach
+        members, size = members_of(group_of, len(names)), len(names)
+        most = min(self.edge_count, size**2)  # only what is filled takes memory
+        weights, (columns, pages) = np.empty(most), np.empty((2, most), np.int32)
+        starts = np.zeros(size + 1, np.int32)
+        for first, block in self._grouped_rows(group_of, members):
+            if not self_loops:
+                sources = np.repeat(first + np.arange(block.shape[0]), np.diff(block.indptr))
+                block.data[sources == block.indices] = 0
+                block.eliminate_zeros()
+            block.sort_indices()
+            part = slice(starts[first], starts[first] + block.nnz)
+            weights[part], pages[part], columns[part] = (
+                block.data.real,
+                block.data.imag,
+                block.indices,
+            )
+            starts[first : first + len(block.indptr)] = starts[first] + block.indptr
+        filled = slice(starts[-1])
+        matrix = csr_array((weights[filled], columns[filled], starts), (size, size))
         attributes = {name: members @ values for name, values in self.attributes.items()}
-        graph = Graph(matrix, names, attributes, {"source_pages": source_pages})
-        return graph if self_loops else graph.without_self_loops()
+        return Graph(matrix, names, attributes, {"source_pages": pages[filled]})
 
-    def _reach(self, group_of: NDArray[np.int32], count: int) -> csr_array:
-        """The weight from each node to each group."""
-        columns = looked_up(np.where(group_of == NO_GROUP, count, group_of), self.matrix.indices)
-        parts = self.matrix.data, columns, self.matrix.indptr
-        # A product adds up what repeats in a row, without sorting it, and drops the last column.
-        return csr_array(parts, (self.node_count, count + 1)) @ eye_array(count + 1, count).tocsr()
+    def _grouped_rows(
+        self, group_of: NDArray[np.int32], members: csr_array
+    ) -> Iterator[tuple[int, csr_array]]:
+        """Blocks of the grouped matrix, each with the number of its first row.
+
+        An entry's imaginary part counts source nodes, so that one product gives both sums.
+        """
+        size = members.shape[0]
+        column_of = np.where(group_of == NO_GROUP, size, group_of)
+        # A product with this adds up what repeats in a row, and drops the column of no group.
+        merging = eye_array(size + 1, size, format="csr")
+        work = np.cumsum(members @ self.out_degrees()) // max(_EDGES_AT_ONCE, 4 * size)
+        for first, last in pairwise([*np.unique(work, return_index=True)[1].tolist(), size]):
+            bounds = members.indptr[first : last + 1]
+            rows = self.matrix[members.indices[bounds[0] : bounds[-1]]]
+            parts = rows.data, looked_up(column_of, rows.indices), rows.indptr
+            reach = csr_array(parts, (rows.shape[0], size + 1)) @ merging
+            reach.data = reach.data + 1j
+            adding = np.ones(rows.shape[0], complex), np.arange(rows.shape[0], dtype=np.int32)
+            yield (
+                first,
+                csr_array((*adding, bounds - bounds[0]), (last - first, rows.shape[0])) @ reach,
+            )
 
 
 def looked_up(table: NDArray[Any], places: NDArray[np.integer[Any]]) -> NDArray[Any]:
@@ -265,11 +293,6 @@ def whole_if_possible(values: NDArray[Any]) -> NDArray[Any]:
     """So that counts are written as 3 and not as 3.0."""
     is_whole = (values == np.floor(values)).all() and values.max(initial=0) < 2**53
     return values.astype(np.int64) if is_whole else values
-
-
-def _sorted(matrix: csr_array) -> csr_array:
-    matrix.sort_indices()
-    return matrix
 
 
 def _node_numbers(nodes: ArrayLike) -> tuple[NDArray[np.int32], int]:

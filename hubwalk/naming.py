@@ -1,5 +1,6 @@
 """Naming communities, from a sample of their pages or else of their nodes' names."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from hubwalk.store.graphs import SnapshotPages
 MOST_NAMED = 1_000  # the smaller ones go by their first nodes
 _SAMPLE, _LEAST_SAMPLE = 3_000, 10  # texts in all, and of one community
 _WORDS = 500
+_SENTENCE = re.compile(r"[^\n.!?;|。！？]+")
 _TOP_NODES, _NODES_IN_NAME = 5, 2
 _LEAST_FIT = 1 / 3  # in precision and recall; the words of URLs often say nothing
 _COMMON_BELOW = 0.7  # in rarity: about a language's 200 commonest words
@@ -92,6 +94,6 @@ def _labels(
 
 
 def _words(text: str) -> Iterator[str]:
-    for line in text.split("\n"):
-        yield from words_of(line)
+    for sentence in _SENTENCE.finditer(text):
+        yield from words_of(sentence[0])
         yield ""

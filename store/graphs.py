@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import compress
 from typing import Any
 
@@ -54,13 +55,15 @@ class SnapshotPages:
             final = final_urls(connection)
             capture_ids, url_ids, relevance, packed, rels = _captures(connection, self._unwanted)
             is_used = _used(connection, final, url_ids, packed)
-            hosts = _hosts(connection, is_used)
-            names = _urls(connection, is_used) if named else range(len(hosts.of))
         self._node_of = np.where(is_used, np.cumsum(is_used, dtype=np.int32) - 1, _NO_NODE)[final]
         order = np.argsort(self._node_of[url_ids], kind="stable")
         self._capture_ids, self._pages = capture_ids[order], self._node_of[url_ids[order]]
-        matrix = self._matrix(len(names), _in(order, packed), _in(order, rels), self_loops)
-        attributes = _attributes(self._pages, relevance[order], len(names))
+        size = int(is_used.sum())
+        with ThreadPoolExecutor(1) as beside:
+            naming = beside.submit(_nodes, reader, is_used, named)
+            matrix = self._matrix(size, _in(order, packed), _in(order, rels), self_loops)
+            attributes = _attributes(self._pages, relevance[order], size)
+        hosts, names = naming.result()
         self.graph = Graph(matrix, names, attributes, known_hosts=hosts)
 
     def _matrix(
@@ -219,10 +222,13 @@ def _used(
     return is_used
 
 
-def _hosts(connection: sqlite3.Connection, is_used: Mask) -> Partition:
-    names = [name for (name,) in connection.execute("SELECT name FROM hosts ORDER BY id")]
-    host_ids = np.concatenate(list(column_slices(connection, "host_id")))
-    return Partition(host_ids[is_used].astype(np.int32), names)
+def _nodes(reader: Reader, is_used: Mask, named: bool) -> tuple[Partition, list[str] | range]:
+    """Their hosts and names. A URL's row keeps both for good, so any later transaction will do."""
+    with reader.transaction() as connection:
+        host_names = [name for (name,) in connection.execute("SELECT name FROM hosts ORDER BY id")]
+        host_ids = np.concatenate(list(column_slices(connection, "host_id")))[: len(is_used)]
+        hosts = Partition(host_ids[is_used].astype(np.int32), host_names)
+        return hosts, _urls(connection, is_used) if named else range(len(hosts.of))
 
 
 def _urls(connection: sqlite3.Connection, is_used: Mask) -> list[str]:

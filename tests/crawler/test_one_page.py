@@ -95,7 +95,7 @@ def test_duplicates_are_marked_keep_their_links_and_count_once(site, folder, bud
     assert "a.test/story" in relevant
     assert relevant.isdisjoint(marked)
     assert (snapshot.status().relevant, snapshot.status().duplicates) == (len(relevant), 2)
-    assert ("/exact", "/behind", 1) in edges(snapshot)
+    assert ("/story", "/behind", 1) in edges(snapshot)
     assert "duplicate of" in run("why", folder, site.url("b.test/near")).stdout
 
 

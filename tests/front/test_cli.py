@@ -27,7 +27,7 @@ def test_the_main_job(web, tmp_path):
     assert "Next: hubwalk rank 'my birds' --level host" in crawled.stderr
     ranked = run("rank", "my birds", "--level", "host", "--top", 3, cwd=tmp_path)
     header, *rows = (line.split() for line in ranked.stdout.splitlines())
-    assert (header, len(rows), rows[0][0]) == (["node", "score"], 3, "bird-atlas.test")
+    assert (header, len(rows), rows[0][0]) == (["node", "score", "crawled"], 3, "bird-atlas.test")
     assert run("export", "my birds", "hosts.gexf", cwd=tmp_path).returncode == 0
     assert 'id="bird-atlas.test"' in (tmp_path / "hosts.gexf").read_text()
 
@@ -48,8 +48,10 @@ def test_the_demo_runs_twice_without_overwriting(tmp_path):
     [
         ("pages", "url outcome status fetched_at title text relevance relevant duplicate_of"),
         ("links", "source target anchor rel region"),
-        ("rank", "node score"),
-        ("hits", "node hub authority"),
+        ("rank", "node score crawled"),
+        ("hits", "node hub authority crawled"),
+        ("edges", "source target weight links source_pages"),
+        ("communities", "node community name inside outside"),
     ],
 )
 def test_all_formats_hold_the_same_rows(birds, command, fields):

@@ -122,7 +122,7 @@ def test_urls_in_an_edge_list_can_be_grouped(tmp_path):
         ("target,weight\na,1\n", "no source"),
         ('a\tb\nb\t"Weird Al\nc\td\n', "line 2: a cell opens a quote"),
         ('[{"source": "a", "target": "b"}]', "JSON"),
-        ("", "no edges"),
+        ("only\nnames\n", "no edges"),
     ],
 )
 def test_bad_edge_lists(tmp_path, content, message):
