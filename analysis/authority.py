@@ -122,7 +122,7 @@ def _from_equal_hubs(graph: Graph) -> Vector:
 
 
 def _cocitation(graph: Graph) -> AddProduct:
-    """A function that adds A'A times its first argument to its second. Extreme weights are scaled."""
+    """What adds A'A times its first argument to its second. Extreme weights are scaled."""
     starts, targets, weights = kernel_arrays(graph)
     matrix = graph.matrix
     if weights is not None and not 1e-20 < weights.max() < 1e20:

@@ -34,8 +34,9 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 class SnapshotPages:
     """Every known URL is in a node, fetched or not, and the names of one page share theirs.
 
-    An edge's weight is the number of links behind it. The attributes are 1 for a page that was read and, with a topic, its relevance and 1 if it is relevant. Sitemaps
-    and feeds are left out. Links that are filtered out make no edge, but the nodes are the same.
+    An edge's weight is the number of links behind it. The attributes are 1 for a page that was
+    read and, with a topic, its relevance and 1 if it is relevant. Sitemaps and feeds are left out.
+    Links that are filtered out make no edge, but the nodes are the same.
     Without `named`, the nodes go by number, which spares a string for each URL.
     """
 
