@@ -22,6 +22,7 @@ from hubwalk.core.graph import Graph, Node
 AddProduct = Callable[[Vector, Vector], None]
 _BASIS_SIZE, _MOST_ROUNDS = 24, 5_000
 _NODES_IN_CACHE, _EDGES_AHEAD = 400_000, 384
+_LOOSEST = 1e-9  # a looser tolerance would take parts that nearly tie for tied
 _ROUNDING = 1e-14  # a smaller residual is noise
 
 
@@ -49,20 +50,21 @@ class Hits:
         ]
 
 
-def hits(graph: Graph, *, tolerance: float = 1e-9, max_rounds: int = _MOST_ROUNDS) -> Hits:
+def hits(graph: Graph, *, tolerance: float = _LOOSEST, max_rounds: int = _MOST_ROUNDS) -> Hits:
     """Good hubs link to good authorities (Kleinberg, 1999). Each set of scores sums to 1.
 
     The result is the limit of Kleinberg's iteration from equal hubs, also where parts of the
     graph tie. Without edges all scores are 0. `residual` is the L1 change of the authorities in
     the last step. The iteration ends when that and the eigengap seen so far put the L1 error below
-    `tolerance`; unlike PageRank's, this is an estimate.
+    `tolerance`; unlike PageRank's, this is an estimate. Parts whose eigenvalues differ by less
+    than the residual count as tied.
     """
     check_tolerance(tolerance)
     if not graph.edge_count:
         nothing = Ranking(graph.names, np.zeros(graph.node_count), 0, 0.0)
         return Hits(nothing, nothing)
     lanczos = _Lanczos(_cocitation(graph), graph.node_count, max_rounds)
-    authorities = lanczos.leading(_from_equal_hubs(graph), tolerance)
+    authorities = lanczos.leading(_from_equal_hubs(graph), min(tolerance, _LOOSEST))
     authorities /= authorities.sum()
     np.maximum(authorities, 0, out=authorities)
     hubs = graph.matrix @ authorities
@@ -160,8 +162,8 @@ class _Lanczos:
             if is_done:
                 return start
         raise NotConverged(
-            f"HITS did not reach {tolerance:g} in {self.rounds:,} rounds, as parts of the graph "
-            "nearly tie. Raise the tolerance."
+            f"HITS did not converge in {self.rounds:,} rounds, as parts of the graph nearly tie. "
+            "Rank by PageRank, or give a start set."
         )
 
     def _cycle(self, start: Vector, tolerance: float) -> tuple[Vector, bool]:

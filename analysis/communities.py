@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from hubwalk.analysis.ranking import best_first, random_numbers
 from hubwalk.analysis.structure import numbered_by_size
 from hubwalk.core.errors import UsageError
-from hubwalk.core.graph import Graph, Node
+from hubwalk.core.graph import Graph, Node, looked_up
 from hubwalk.core.partition import NO_GROUP
 
 _EDGES_OF_ALL_TRIALS = 400_000  # a small graph can afford the best of several
@@ -95,10 +95,10 @@ def measures(
     ties: csr_array, membership: NDArray[np.int32]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], float]:
     """Each node's weight inside and outside its community, and the modularity."""
-    sources = np.repeat(np.arange(len(membership), dtype=np.int32), np.diff(ties.indptr))
-    is_inside = membership[sources] == membership[ties.indices]
+    is_inside = np.repeat(membership, np.diff(ties.indptr)) == looked_up(membership, ties.indices)
+    ones = np.ones(len(membership))
     inside, outside = (
-        np.bincount(sources[chosen], ties.data[chosen], len(membership)).astype(np.float64)
+        csr_array((ties.data * chosen, ties.indices, ties.indptr), ties.shape) @ ones
         for chosen in (is_inside, ~is_inside)
     )
     total = ties.data.sum()

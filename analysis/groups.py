@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from unicodedata import normalize
 
 import numpy as np
 
@@ -23,13 +24,19 @@ class Groups:
         self._used: set[str] = set()
         spellings: dict[str, str] = {}
         for member, group in pairs:
+            if group is None or group != group or not str(group).strip():  # blank, or NaN
+                continue
             site, path = key_of(str(member))
-            name = spellings.setdefault(str(group).casefold(), str(group))
+            name = spellings.setdefault(_folded(str(group)), str(group))
             if (known := self._groups.setdefault(site + path, name)) != name:
                 raise UsageError(f"{member} is in two groups, {known} and {name}. Keep one.")
             self._typed[site + path] = member
             if path:
                 self._sites_with_paths.add(site)
+
+    @property
+    def has_paths(self) -> bool:
+        return bool(self._sites_with_paths)
 
     def of_nodes(self, graph: Graph) -> Partition:
         hosts = graph.hosts
@@ -43,7 +50,7 @@ class Groups:
 
     def of_name(self, name: str) -> str | None:
         if (place := place_of(name)) is None:
-            return self._first([name.casefold()])
+            return self._first([_folded(name)])
         site, path = place
         prefixes = [site + path[: end.start()] for end in _BOUNDARY.finditer(path)]
         return self._first([*reversed(prefixes), *_suffixes(site)])
@@ -62,8 +69,13 @@ class Groups:
 
 def key_of(member: str) -> tuple[str, str]:
     """The site and path, also for `*.edu` or `example.org/~ann/*`. A label is a site here."""
-    typed = re.sub(r"^\*?\.(?=\w)|(?<=/)\*$", "", member.strip())
-    return place_of(typed) or (typed.casefold(), "")
+    typed = re.sub(r"^(?:https?://)?\*?\.(?=\w)", "http://", normalize("NFC", member.strip()))
+    typed = typed.removesuffix("*") if "/" in typed else typed
+    return place_of(typed) or (_folded(typed), "")
+
+
+def _folded(label: str) -> str:
+    return normalize("NFC", label).casefold()
 
 
 def _suffixes(site: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ nothing. Here a random walk from the seeds says roughly where the community ends
 either side are pinned, and the cut places the rest.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,7 @@ from hubwalk.analysis.communities import Communities, measures, undirected
 from hubwalk.analysis.ranking import Vector, best_first
 from hubwalk.analysis.surfer import pagerank
 from hubwalk.core.errors import UsageError
-from hubwalk.core.graph import Graph, Mask, Node, whole_if_possible
+from hubwalk.core.graph import Graph, Mask, Node, looked_up, whole_if_possible
 from hubwalk.core.partition import NO_GROUP
 
 Nodes = NDArray[np.intp]
@@ -27,9 +27,10 @@ _TOLERANCE = 1e-7  # of the walk, which only orders the nodes
 _SIZE_COST, _FREE_SIZE = 0.125, 100
 _RISE = 0.05  # the cost must climb this far from a minimum, or that was only a ripple
 _CLEAR_CUT, _NO_CUT = 0.5, 0.95  # normalised cuts; that of a random set is 1
+_MOST_VOLUME = 0.9
 _PINNED_SHARES = (0.5, 0.75, 0.9)
 _KEPT_WITHOUT_PINS = 0.8
-_MOST_FREE_PER_MEMBER = 20
+_MOST_FREE_PER_MEMBER, _MOST_ON_TRIAL = 20, 5_000
 _MOST_CAPACITY = 2**29  # of all edges together; scipy's flows are 32-bit integers
 _SOURCE, _SINK = 0, 1
 
@@ -80,18 +81,11 @@ def _around(
     ties: csr_array, strengths: Vector, order: Nodes, seeds: Nodes, given: Nodes
 ) -> tuple[Mask, Mask]:
     """The members, and those of them that are pinned."""
-    size = _sweep(ties, strengths, order, len(seeds))
-    rest = len(order) - size
-    free_end = size + min(rest // 2, _MOST_FREE_PER_MEMBER * size)
-    is_near, is_pinned = np.zeros((2, len(strengths)), np.bool_)
-    is_near[order[:free_end]] = True
-    # A cut would rather drop all free nodes than keep a loose community. More pins prevent that.
-    cuts = []
-    for share in _PINNED_SHARES:
-        is_pinned[order[: max(len(seeds), int(share * size))]] = True
-        cuts.append(
-            (_cut(ties, is_pinned, is_near & ~is_pinned) if rest else is_near, is_pinned.copy())
-        )
+    cuts = [
+        cut
+        for size in _sweep(ties, strengths, order, len(seeds))
+        for cut in _cuts(ties, order, size, len(seeds))
+    ]
     is_member, is_pinned = min(cuts, key=lambda cut: _cost(ties, strengths, cut[0]))
     # A pin that holds a node against its own links is let go, unless much falls with it.
     least = _KEPT_WITHOUT_PINS * is_member.sum()
@@ -105,6 +99,17 @@ def _around(
     is_pinned[:] = False
     is_pinned[given] = is_pinned[_held(ties, strengths, is_member)] = True
     return is_member, is_pinned
+
+
+def _cuts(ties: csr_array, order: Nodes, size: int, least: int) -> Iterator[tuple[Mask, Mask]]:
+    """Members and pins, with the border somewhere around the first `size` nodes."""
+    rest = len(order) - size
+    is_near, is_pinned = np.zeros((2, ties.shape[0]), np.bool_)
+    is_near[order[: size + min(rest // 2, _MOST_FREE_PER_MEMBER * size)]] = True
+    # A cut would rather drop all free nodes than keep a loose community. More pins prevent that.
+    for share in _PINNED_SHARES:
+        is_pinned[order[: max(least, int(share * size))]] = True
+        yield _cut(ties, is_pinned, is_near & ~is_pinned) if rest else is_near, is_pinned.copy()
 
 
 def _conductance(ties: csr_array, strengths: Vector, is_member: Mask) -> float:
@@ -128,20 +133,29 @@ def _by_nearness(ties: csr_array, strengths: Vector, seeds: Nodes, reached: Node
     return reached[best_first(nearness[reached])]
 
 
-def _sweep(ties: csr_array, strengths: Vector, order: Nodes, least: int) -> int:
-    """How many of the first nodes make the first clear minimum of the cost, or else the least."""
+def _sweep(ties: csr_array, strengths: Vector, order: Nodes, least: int) -> list[int]:
+    """How many of the first nodes make the first minimum of the cost among the clear cuts.
+
+    Without a clear cut, both the cheapest and the clearest are worth a try.
+    """
     places = np.full(len(strengths), len(order), np.int32)
     places[order] = np.arange(len(order))
-    later = np.maximum(np.repeat(places, np.diff(ties.indptr)), places[ties.indices])
+    later = np.maximum(np.repeat(places, np.diff(ties.indptr)), looked_up(places, ties.indices))
     within = np.bincount(later, ties.data, len(order))[: len(order)].cumsum()
     volumes = strengths[order].cumsum()
     sizes = np.arange(1, len(order) + 1)
     cuts, costs = _costs(volumes - within, volumes, sizes, strengths.sum())[:, least - 1 :]
-    has_risen = costs > np.minimum.accumulate(costs) + _RISE
-    is_past = has_risen & (np.minimum.accumulate(cuts) < _CLEAR_CUT)
-    costs[cuts > _NO_CUT] = np.inf
-    best = int(costs[: is_past.argmax() if is_past.any() else None].argmin())
-    return least + best if np.isfinite(costs[best]) else len(order)
+    cuts[volumes[least - 1 :] > _MOST_VOLUME * strengths.sum()] = 1  # it cuts off a far pocket
+    if (is_clear := cuts < _CLEAR_CUT).any():
+        has_risen = costs > np.minimum.accumulate(np.where(is_clear, costs, np.inf)) + _RISE
+        costs[has_risen.argmax() if has_risen.any() else len(costs) :] = np.inf
+        first = int(np.where(is_clear, costs, np.inf).argmin())
+        return sorted({least + first, least + int(costs.argmin())})
+    if cuts.min() > _NO_CUT:
+        return [len(order)]
+    cheapest = int(np.where(cuts > _NO_CUT, np.inf, costs).argmin())
+    up_to_half = volumes[least - 1 :].searchsorted(volumes[-1] / 2) + 1
+    return sorted({least + cheapest, least + int(cuts[: min(up_to_half, _MOST_ON_TRIAL)].argmin())})
 
 
 def _costs(cuts: Vector, volumes: Vector, sizes: Nodes, total: float) -> Vector:

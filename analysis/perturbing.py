@@ -54,6 +54,8 @@ def stability(
     if not 1 <= trials <= MOST_TRIALS:
         raise UsageError(f"Cannot run {trials:,} trials. Give 1 to {MOST_TRIALS:,}.")
     chance, ranking = random_numbers(random_seed), rank(graph)
+    if not isinstance(ranking, Ranking):
+        raise UsageError("`rank` must give a Ranking, as lambda graph: hits(graph).hubs does.")
     watched = ranking.order(top)
     before = _places(ranking.scores, watched)
     after = np.array(

@@ -13,7 +13,7 @@ from hubwalk.analysis.ranking import Ranking, Vector, best_first
 from hubwalk.analysis.structure import numbered_by_size, reciprocal
 from hubwalk.analysis.surfer import Jump, pagerank
 from hubwalk.core.errors import UsageError
-from hubwalk.core.graph import Graph, Node
+from hubwalk.core.graph import Graph, Node, as_list
 
 _LEAST_DENSITY = 0.2
 _LEAST_OWN_SHARE = 0.5
@@ -21,7 +21,7 @@ _LEAST_OWN_SHARE = 0.5
 _CLIQUE_DENSITY, _CLIQUE_SIZE, _CLIQUE_OWN_SHARE = 0.95, 10, 1 / 3
 _LEAST_CONTRAST = 5  # to the rest of the graph, whose core is dense too in a focused crawl
 _LEAST_PARTNERS = 2.5  # on average; a ring or a chain has 2
-_LEAST_SATELLITES = 10
+_LEAST_SATELLITES, _MOST_SATELLITE_LINKS = 10, 3
 
 
 class SpamScore(NamedTuple):
@@ -59,19 +59,21 @@ def spam_mass(graph: Graph, trusted: Jump, **options: Any) -> SpamMass:
     return SpamMass(plain, trust, 1 - trust.scores / plain.scores)
 
 
-def link_farms(graph: Graph, *, trusted: Iterable[Node] = (), min_size: int = 5) -> list[Farm]:
+def link_farms(
+    graph: Graph, *, trusted: Node | Iterable[Node] = (), min_size: int = 5
+) -> list[Farm]:
     """Groups on different sites that link to each other, and get most of their links so.
 
     In a cluster at least a fifth of all pairs link both ways, far more than elsewhere. In a star,
-    ten or more nodes link to a centre and are linked by it alone. A group with a trusted node
-    is not listed.
+    ten or more nodes have a few links, all returned, and one to a centre. A group with a trusted
+    node is not listed.
     """
     if min_size < 3:
         raise UsageError(f"A farm cannot have {min_size} nodes. Give a size from 3 up.")
     external = graph.with_edges(graph.crosses(graph.sites()))
     mutual, in_degrees = reciprocal(external).astype(np.float64), external.in_degrees()
     is_trusted = np.zeros(graph.node_count)
-    is_trusted[[graph.number_of(node) for node in trusted]] = 1
+    is_trusted[[graph.number_of(node) for node in as_list(trusted)]] = 1
     incoming = external.weighted(np.ones(external.edge_count)).matrix.T.tocsr()
     linking = np.count_nonzero(external.out_degrees())
     farms: list[Farm] = []
@@ -90,7 +92,7 @@ def link_farms(graph: Graph, *, trusted: Iterable[Node] = (), min_size: int = 5)
         is_clique = (densities >= _CLIQUE_DENSITY) & (sizes >= _CLIQUE_SIZE)
         is_farm = (
             (sizes >= max(min_size, is_star * (_LEAST_SATELLITES + 1)))
-            & (is_star | is_dense)
+            & (is_star | is_dense | is_clique)
             & (own_shares >= np.where(is_clique, _CLIQUE_OWN_SHARE, _LEAST_OWN_SHARE))
             & (np.bincount(group, is_trusted) == 0)
         )
@@ -109,8 +111,16 @@ def _clusters(mutual: csr_array) -> NDArray[np.intp]:
 
 
 def _stars(mutual: csr_array, in_degrees: NDArray[np.intp]) -> NDArray[np.intp]:
-    """A node whose one link comes from a node that it links to gets that node's number."""
-    labels = np.arange(len(in_degrees))
-    satellites = np.flatnonzero((in_degrees == 1) & (np.diff(mutual.indptr) == 1))
-    labels[satellites] = mutual.indices[mutual.indptr[satellites]]
+    """A satellite gets the number of its best linked partner, and a further centre theirs."""
+    labels, partners = np.arange(len(in_degrees)), np.diff(mutual.indptr)
+    is_small = (partners == in_degrees) & (in_degrees <= _MOST_SATELLITE_LINKS)
+    sources, targets = mutual.nonzero()
+    is_spoke = is_small[sources] & (partners[targets] >= _LEAST_SATELLITES)
+    sources, targets = sources[is_spoke], targets[is_spoke]
+    order = np.lexsort((targets, -partners[targets], sources))
+    satellites, firsts = np.unique(sources[order], return_index=True)
+    labels[satellites] = targets[order][firsts]
+    (centres, stars), counts = np.unique([targets, labels[sources]], axis=1, return_counts=True)
+    joins = 2 * counts > in_degrees[centres]
+    labels[centres[joins]] = stars[joins]
     return labels

@@ -10,8 +10,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from hubwalk.analysis.views import nodes_at
 from hubwalk.core.graph import Graph, Mask
-from hubwalk.core.partition import NO_GROUP
-from hubwalk.core.sites import LEVELS, Level, tld_of
+from hubwalk.core.sites import LEVELS, Level
 
 PARTS = ("core", "in", "out", "tubes", "tendrils", "disconnected")
 Connection = Literal["strong", "weak"]
@@ -164,11 +163,10 @@ def _at_level(graph: Graph, level: Level, *, self_loops: bool) -> Graph:
 
 
 def _tld_links(graph: Graph, level: Level) -> dict[str, dict[str, float]]:
-    """Labels that name no host are left out."""
+    if not (graph.hosts.names or level == "tld"):
+        return {}
     graph = graph.weighted(graph.links) if "links" in graph.edge_attributes else graph
-    if level != "tld":
-        domains = graph.hosts.merged(tld_of).only(graph.hosts.of != NO_GROUP)
-        graph = graph.grouped(domains, self_loops=True)
+    graph = _at_level(graph, "tld", self_loops=True)
     totals = graph.matrix.sum(axis=0) + graph.matrix.sum(axis=1)
     table: dict[str, dict[str, float]] = {
         str(graph.names[node]): {} for node in np.argsort(-totals, kind="stable")

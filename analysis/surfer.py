@@ -22,6 +22,7 @@ Jump = Node | Iterable[Node] | Mapping[Node, float] | NDArray[np.floating[Any]]
 DAMPING = 0.85
 _SINGLE_PRECISION_GAIN = 1e-5  # how far pushes in 32 bits can be trusted to shrink a residual
 _MOST_SWEEPS = 100  # between two proofs
+_LEAST_TOTAL = 0.1
 _MOST_IDLE_ROUNDS = 50  # each round shrinks the bound, until rounding is all that is left
 
 
@@ -53,16 +54,18 @@ def pagerank(
         change = np.subtract(following, scores, out=scores)
         # A step shrinks the error by the damping at least, so the last one bounds the rest.
         bound = float(np.abs(change).sum()) * damping / (1 - damping)
-        rounds, idle_rounds, best = rounds + 1, idle_rounds + (bound >= best), min(best, bound)
+        rounds, idle_rounds, best = rounds + 1, idle_rounds + (not bound < best), min(best, bound)
         if bound <= tolerance:
             return Ranking(graph.names, following, rounds, bound)
         scores = following
-        if graph.edge_count >= COMPILED_FROM_EDGES and not idle_rounds:
+        if idle_rounds:  # half a step calms the swing that rounding keeps up in a large star
+            scores -= change / 2
+        elif graph.edge_count >= COMPILED_FROM_EDGES:
             gain = max(0.9 * tolerance / bound, _SINGLE_PRECISION_GAIN)
             scores -= change
             rounds += surfer.settle(scores, change, gain, min(_MOST_SWEEPS, max_rounds - rounds))
     raise NotConverged(
-        f"PageRank did not reach {tolerance:g} in {rounds:,} rounds, only {best:.1g}. "
+        f"PageRank did not reach {tolerance:g} in {rounds:,} rounds, only {best:.2g}. "
         "Raise the tolerance or lower the damping."
     )
 
@@ -118,10 +121,14 @@ class _Surfer:
         landing = None if self._landing is None else self._landing.astype(np.float32)
         residual, gained = change.astype(np.float32), np.zeros(len(scores), np.float32)
         size = spread_jumps(residual, landing)
-        enough, sweeps = gain * size, 0
-        while size > enough * (1 + min(0, gained.sum())) and sweeps < most_sweeps:
+        enough, sweeps, total = gain * size, 0, 1.0
+        # Scores of 0 have no residual either, so pushes that head there are stopped.
+        while size > enough * min(total, 1) and total > _LEAST_TOTAL and sweeps < most_sweeps:
             push_sweep(*self._arrays, self._passed_on, gained, residual, size)
-            size, sweeps = spread_jumps(residual, landing), sweeps + 1
+            size, sweeps, total = spread_jumps(residual, landing), sweeps + 1, 1 + gained.sum()
+        if total < _LEAST_TOTAL / 10:
+            scores += change
+            return sweeps
         scores += gained
         np.maximum(scores, 0, out=scores)
         scores /= scores.sum()

@@ -91,13 +91,13 @@ def race(name: str, graph: Graph, rounds: int) -> None:
     matrix = graph.matrix
     peer = igraph.Graph(graph.node_count, np.c_[graph.sources(), matrix.indices], directed=True)
     methods = {
-        "hubwalk": lambda: pagerank(Graph(matrix, graph.names), tolerance=ERROR).scores,
+        "hubwalk": lambda: pagerank(graph, tolerance=ERROR).scores,
         "igraph": peer.pagerank,
         "scipy": lambda: scipy_pagerank(matrix),
     }
     compare("PageRank", scipy_pagerank(matrix, 1e-12), rounds, methods)
     methods = {
-        "hubwalk": lambda: hits(Graph(matrix, graph.names), tolerance=ERROR).authorities.scores,
+        "hubwalk": lambda: hits(graph, tolerance=ERROR).authorities.scores,
         "igraph": peer.authority_score,
         "scipy": lambda: scipy_hits(matrix),
         "scipy svds": lambda: svds(matrix, 1, ncv=8, tol=1e-4, rng=0)[2],

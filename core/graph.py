@@ -39,6 +39,13 @@ class Graph:
 
     def __post_init__(self) -> None:
         matrix = self.matrix
+        is_plain = isinstance(matrix, csr_array) and matrix.dtype == np.float64
+        if not (is_plain and matrix.has_canonical_format and matrix.data.min(initial=1) > 0):
+            matrix = csr_array(matrix, dtype=np.float64, copy=True)
+            matrix.sum_duplicates()
+            matrix.eliminate_zeros()
+            _check_weights(matrix.data)
+            object.__setattr__(self, "matrix", matrix)
         if matrix.shape != (self.node_count, self.node_count) or matrix.nnz > MOST_EDGES:
             raise UsageError(
                 f"A graph needs a square matrix with a name for each row, and at most "
@@ -66,11 +73,8 @@ class Graph:
         values = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=np.float64)
         if not rows.shape == columns.shape == values.shape:
             raise UsageError("Sources, targets and weights differ in length. Give one per edge.")
-        if weights is not None and not are_weights(values).all():
-            raise UsageError(
-                "An edge's weight is negative or out of range. "
-                f"Give 0, or weights from {LEAST_WEIGHT:g} to {MOST_WEIGHT:g}."
-            )
+        if weights is not None:
+            _check_weights(values)
         needed = max(row_count, column_count)
         if names is not None and needed > len(names):
             raise UsageError(f"Node {needed - 1} has no name. Give at least {needed} names.")
@@ -139,8 +143,7 @@ class Graph:
 
     def numbers_of(self, nodes: Node | Iterable[Node]) -> NDArray[np.intp]:
         """Of one node or several, sorted and each once."""
-        named = [nodes] if isinstance(nodes, str | int | np.integer) else list(nodes)
-        if not named:
+        if not (named := as_list(nodes)):
             raise UsageError("No node is given. Name at least one.")
         return np.unique([self.number_of(node) for node in named])
 
@@ -275,6 +278,10 @@ class Graph:
             )
 
 
+def as_list(nodes: Node | Iterable[Node]) -> list[Node]:
+    return [nodes] if isinstance(nodes, str | int | np.integer) else list(nodes)
+
+
 def looked_up(table: NDArray[Any], places: NDArray[np.integer[Any]]) -> NDArray[Any]:
     """`table[places]`, in slices: for 32-bit places numpy is slow, or copies them to 64 bits."""
     values = np.empty(len(places), table.dtype)
@@ -293,6 +300,14 @@ def whole_if_possible(values: NDArray[Any]) -> NDArray[Any]:
     """So that counts are written as 3 and not as 3.0."""
     is_whole = (values == np.floor(values)).all() and values.max(initial=0) < 2**53
     return values.astype(np.int64) if is_whole else values
+
+
+def _check_weights(weights: NDArray[np.float64]) -> None:
+    if not are_weights(weights).all():
+        raise UsageError(
+            "An edge's weight is negative or out of range. "
+            f"Give 0, or weights from {LEAST_WEIGHT:g} to {MOST_WEIGHT:g}."
+        )
 
 
 def _node_numbers(nodes: ArrayLike) -> tuple[NDArray[np.int32], int]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from hubwalk.classifying import classify, make_embeddings, train
     from hubwalk.config.settings import Settings
     from hubwalk.demo.run import run_demo
+    from hubwalk.exporting import export
     from hubwalk.extracting import extract, extract_all
     from hubwalk.reparsing import reparse
     from hubwalk.snapshot import Snapshot, open
@@ -32,6 +33,7 @@ _HOMES = {
     "run_demo": "demo.run",
     "Snapshot": "snapshot",
     "open": "snapshot",
+    "export": "exporting",
     "extract": "extracting",
     "extract_all": "extracting",
     "reparse": "reparsing",
@@ -48,6 +50,7 @@ __all__ = [
     "acrawl",
     "classify",
     "crawl",
+    "export",
     "extract",
     "extract_all",
     "load_graph",

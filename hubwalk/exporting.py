@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Unpack, get_args
 
 from hubwalk.analysis import hits, pagerank
 from hubwalk.core.errors import UsageError
+from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.sites import LEVELS, Level
 from hubwalk.linkmap import Edge, GraphOptions, LinkMap
 from hubwalk.store.exports import replacing, write_gexf
@@ -17,13 +18,22 @@ Content = Literal["graph", "nodes", "pages", "links"]
 
 
 def export(
-    reader: Reader,
-    path: Path,
-    what: Content | None,
-    level: Level | None,
-    keep_template: bool,
-    options: GraphOptions,
+    source: AnyPath,
+    path: AnyPath,
+    *,
+    what: Content | None = None,
+    level: Level | None = None,
+    keep_template: bool = False,
+    **options: Unpack[GraphOptions],
 ) -> str:
+    """Write a snapshot's graph, pages or links, or an edge list's graph, and say what was written.
+
+    The format follows the extension. What is not given follows the file's name
+    (pages.csv, links.csv, pages.gexf, domains.gexf), and is else the host graph.
+    """
+    source, path = user_path(source), user_path(path)
+    if path.exists() and source.exists() and path.samefile(source):
+        raise UsageError(f"{path} is the source itself. Name another file.")
     format = path.suffix.lower().removeprefix(".")
     if format not in ("gexf", *WRITERS):
         raise UsageError(
@@ -40,6 +50,10 @@ def export(
         )
     if what in ("pages", "links") and level not in (None, "page"):
         raise UsageError(f"The {what} have no level. For the {level} graph, add --what graph.")
+    if keep_template and what != "pages":
+        raise UsageError("--keep-template is for the text of pages. Leave it out.")
+    if what in ("pages", "links") and source.is_file():
+        raise UsageError(f"An edge list has no {what}. Add --what graph.")
     usable = {"pages": set(), "links": {"content_links"}}.get(what, options.keys())
     for name, value in options.items():
         if value and value != "links" and name not in usable:
@@ -48,14 +62,14 @@ def export(
                 "list a graph's links with `hubwalk edges --links`."
             )
     if what == "pages":
-        pages = reader.pages(None, None, False, keep_template)
+        pages = Reader(source).pages(None, None, False, keep_template)
         return f"{_write(path, format, Page._fields, pages):,} pages"
     if what == "links":
-        links = reader.links(content_only=options.get("content_links", False))
+        links = Reader(source).links(content_only=options.get("content_links", False))
         return f"{_write(path, format, PageLink._fields, links):,} links"
 
     level = level or named_level or "host"
-    graph = LinkMap(reader.folder, level, **options).graph
+    graph = LinkMap(source, level, **options).graph
     if what == "graph" and format != "gexf":
         _write(path, format, Edge._fields, graph.edges(counts=True))
         return f"the {graph.edge_count:,} edges of the {level} graph"

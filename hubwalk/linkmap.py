@@ -1,7 +1,7 @@
 """The graph of a snapshot or an edge list, with the way back to its pages and links."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
@@ -11,7 +11,7 @@ from hubwalk.analysis.views import View, Viewed, Weight
 from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.partition import NO_GROUP
 from hubwalk.core.paths import AnyPath, user_path
-from hubwalk.core.sites import Level, host_grouping, host_in, site_of
+from hubwalk.core.sites import Level, host_grouping, host_in, site_of, tld_of
 from hubwalk.store.graphs import SnapshotPages
 from hubwalk.store.reader import PageLink, Reader
 
@@ -27,6 +27,7 @@ log = logging.getLogger("hubwalk")
 
 class GraphOptions(TypedDict, total=False):
     groups: AnyPath | Mapping[str, str] | None
+    group_column: str | None
     grouped_only: bool
     node_list: AnyPath | None
     relevant_only: bool
@@ -63,16 +64,24 @@ class LinkMap:
             raise UsageError(f"{min(unknown)!r} is not an option of a graph. Choose from {known}.")
         given: dict[str, Any] = dict(options)
         groups, node_list = given.pop("groups", None), given.pop("node_list", None)
+        column = given.pop("group_column", None)
         filters = {name: bool(given.pop(name, False)) for name in ("content_links", "no_nofollow")}
         self.level: Level = level or ("page" if groups is None else "host")
         view, path = View(level=self.level, **given), user_path(source)
+        self._view = view
         self._pages: SnapshotPages | ListedPages
         if path.is_dir():
             if node_list is not None:
                 raise UsageError("A snapshot knows its own nodes. Leave out --node-list.")
-            named = self.level == "page" or groups is not None
+            reader = Reader(path)
+            self._groups = found = _groups(groups, column, reader.host_names, lambda _: None)
+            part_of = found.of_name if found and found.has_paths else None
             self._pages = SnapshotPages(
-                Reader(path), named=named, self_loops=view.self_loops, **filters
+                reader,
+                named=self.level == "page" or part_of is not None,
+                self_loops=view.self_loops,
+                part_of=part_of,
+                **filters,
             )
         else:
             from hubwalk.store import listedpages  # Arrow is slow to import
@@ -80,8 +89,8 @@ class LinkMap:
             for name in (name for name, is_on in filters.items() if is_on):
                 flag = f"--{name.replace('_', '-')}"
                 raise UsageError(f"An edge list says too little of its links for {flag}. Drop it.")
-            self._pages = listedpages.ListedPages(path, node_list and user_path(node_list))
-        self._groups = None if groups is None else self._read_groups(groups)
+            self._pages = listed = listedpages.ListedPages(path, node_list and user_path(node_list))
+            self._groups = _groups(groups, column, lambda: listed.graph.hosts.names, listed.name_of)
         grouping = None
         if self._groups:
             grouping = self._groups.of_nodes(self._pages.graph)
@@ -102,10 +111,7 @@ class LinkMap:
     def find(self, typed: str) -> str:
         """The name of the node that a name, id, host or URL stands for or belongs to."""
         if (name := self._find(typed)) is None:
-            raise UsageError(
-                f"{typed} is not in the graph at the {self.level} level. "
-                "`hubwalk rank --top 0` lists the nodes that are."
-            )
+            raise UsageError(f"{typed} is not in the graph. {self._advice(typed)}")
         return name
 
     def seeds(self, typed: Iterable[str] = (), files: Iterable[AnyPath] = ()) -> dict[str, float]:
@@ -117,10 +123,7 @@ class LinkMap:
             rows = read_seeds(user_path(file), lambda cell: self._find(cell) is not None)
             names = [self._find(node) for node, _ in rows]
             if not any(names):
-                raise InputError(
-                    f"{file} names no node of the graph at the {self.level} level, not even "
-                    f"{rows[0][0]}. `hubwalk rank --top 0` lists them."
-                )
+                raise InputError(f"{file} names no node of the graph. {self._advice(rows[0][0])}")
             _warn_of([row[0] for row, it in zip(rows, names, strict=True) if not it], f"in {file}")
             for name, (_, weight) in zip(names, rows, strict=True):
                 if name and weight:
@@ -154,6 +157,16 @@ class LinkMap:
         pages = self._pages if isinstance(self._pages, SnapshotPages) else None
         return describe(communities, pages, self._viewed.node_of)
 
+    def _advice(self, typed: str) -> str:
+        view, graph = self._view, self.graph
+        if view.relevant_only or view.crawled_only or view.grouped_only:
+            return "A filter may have left it out."
+        host = host_in(typed)
+        near = (it for it in graph.names if host and host in str(it))
+        example = next(near, graph.names[0] if graph.node_count else None)
+        level = ", or try --level host" if self.level == "page" and host else ""
+        return f"Give a name like {example}{level}." if example else "The graph is empty."
+
     def _ends(self, source: str | None, target: str | None) -> tuple[int | None, int | None]:
         first, second = (
             None if end is None else self.graph.number_of(self.find(end))
@@ -170,9 +183,9 @@ class LinkMap:
             hosts = host, site_of(host), f"www.{host}"
             names += map(host_grouping(self.level), hosts)
         # A URL may redirect to another host, but a bare host name means that host.
-        has_path = bool(key_of(typed)[1])
+        is_url = "://" in typed or bool(key_of(typed)[1])
         named = next((name for name in names if name and name in graph), None)
-        if named and not has_path:
+        if named and not is_url:
             return named
         if (page := self._pages.page_of(typed)) is not None:
             node = self._viewed.node_of[page]
@@ -185,25 +198,31 @@ class LinkMap:
         is_grouped = self.level != "page" or self._groups
         return {name.casefold(): name for name in map(str, self.graph.names if is_grouped else ())}
 
-    def _read_groups(self, groups: AnyPath | Mapping[str, str]) -> Groups:
-        if isinstance(groups, Mapping):
-            return Groups(groups.items())
-        from hubwalk.store.nodetables import read_groups
 
-        def knows(cell: str) -> bool:
-            is_site = cell.startswith((".", "*.")) or host_in(cell) is not None
-            return is_site or self._pages.page_of(cell) is not None
+def _groups(
+    given: AnyPath | Mapping[str, str] | None,
+    column: str | None,
+    hosts: Callable[[], list[str]],
+    name_of: Callable[[str], str | None],
+) -> Groups | None:
+    """`name_of` gives the name of the node that a label or an id stands for."""
+    if not isinstance(given, str | PathLike):
+        if column or not (given is None or isinstance(given, Mapping)):
+            raise UsageError("Give groups as a file, or in Python and without a column as a dict.")
+        return None if given is None else Groups(given.items())
+    from hubwalk.store.nodetables import read_groups
 
-        pairs = read_groups(user_path(groups), knows)
-        try:
-            return Groups((self._own_name(member), group) for member, group in pairs)
-        except UsageError as error:
-            raise InputError(f"{groups}: {error}") from None
+    tlds = set(map(tld_of, hosts()))
 
-    def _own_name(self, member: str) -> str:
-        """For an id in a node list, the name that it has there."""
-        page = None if host_in(member) else self._pages.page_of(member)
-        return member if page is None else str(self._pages.graph.names[page])
+    def knows(cell: str) -> bool:
+        is_site = cell.startswith((".", "*.")) or host_in(cell) or cell.lower() in tlds
+        return bool(is_site and " " not in cell) or name_of(cell) is not None
+
+    pairs = read_groups(user_path(given), knows, column)
+    try:
+        return Groups((it if host_in(it) else name_of(it) or it, group) for it, group in pairs)
+    except UsageError as error:
+        raise InputError(f"{given}: {error}") from None
 
 
 def _warn_of(missing: list[str], where: str) -> None:

@@ -58,8 +58,8 @@ def describe(
         labels |= {it: guess for it, guess in guesses.items() if _is_telling(guess)}
     descriptions = []
     for community, (size, top) in enumerate(zip(sizes, tops, strict=True)):
-        by_nodes = ", ".join(map(str, top[:_NODES_IN_NAME])), [], None, None, None
-        name, ngrams, *rule = labels.get(community) or by_nodes
+        by_nodes = ", ".join(map(str, top[:_NODES_IN_NAME]))
+        name, ngrams, *rule = labels.get(community) or (by_nodes, [], None, None, None)
         count = page_counts[community] if page_counts else None
         descriptions.append(Description._make([community, size, count, name, *rule, ngrams, top]))
     return descriptions

@@ -215,14 +215,12 @@ class Snapshot:
         keep_template: bool = False,
         **options: Unpack["GraphOptions"],
     ) -> str:
-        """Write a graph, the pages or the links, and say in a few words what was written.
-
-        The format follows the extension. What is not given follows the file's name
-        (pages.csv, links.csv, pages.gexf, domains.gexf), and is else the host graph.
-        """
+        """Write a graph, the pages or the links, as `hubwalk.export` does."""
         from hubwalk.exporting import export
 
-        return export(self._reader, user_path(path), what, level, keep_template, options)
+        return export(
+            self.folder, path, what=what, level=level, keep_template=keep_template, **options
+        )
 
 
 def open(folder: AnyPath) -> Snapshot:

@@ -4,14 +4,15 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hubwalk.core.identity import STATIC_INDEXES, fingerprint, folder_of_index, identity
 from hubwalk.core.records import CAPTURED_STATES, Outcome, State
+from hubwalk.core.sites import site_of
 from hubwalk.core.sketches import is_brief
+from hubwalk.core.urls import host_of
 from hubwalk.store.columns import COUNT_URLS, all_fingerprints
 from hubwalk.store.schema import TARGET_DTYPE
 
@@ -20,6 +21,7 @@ MOST_TEXTS_PER_CANONICAL = 5
 _MOST_COMPARED = 8  # of the pages with one text on one host, with each further one
 
 TextOf = Callable[[int], int | None]  # a number that duplicates share; None for no page
+PartOf = Callable[[str], str | None]
 
 _TEXT = """
 SELECT coalesce(original_id, c.id) FROM latest_captures AS c
@@ -27,23 +29,28 @@ JOIN links ON links.capture_id = c.id LEFT JOIN duplicates ON duplicates.capture
 WHERE url_id = ?
 """
 _CANONICALS = """
-SELECT url_id, canonical FROM latest_captures AS c CROSS JOIN links ON capture_id = c.id
+SELECT url_id, canonical, own.url, named.url FROM latest_captures AS c
+CROSS JOIN links ON capture_id = c.id
+CROSS JOIN urls AS own ON own.id = url_id CROSS JOIN urls AS named ON named.id = canonical
 WHERE canonical IS NOT NULL
 """
-# The pages of each text by host, its original first. Across hosts, a copy is another site's page.
+# The pages of each text, the originals first. Across hosts, a copy is another site's page.
 _COPIES = """
-SELECT original_id, host_id, url_id, targets FROM (
+SELECT original_id, host_id, url_id, targets, url FROM (
     SELECT original_id, capture_id FROM duplicates
     UNION SELECT original_id, original_id FROM duplicates
 ) AS copies
 CROSS JOIN latest_captures AS c ON c.id = copies.capture_id
 CROSS JOIN urls ON urls.id = url_id CROSS JOIN links ON links.capture_id = c.id
-ORDER BY original_id, host_id, c.id != original_id, c.id
+ORDER BY c.id != original_id, c.id
 """
 
 
-def final_urls(connection: sqlite3.Connection) -> NDArray[np.int64]:
-    """For each URL id, the one that stands for its page. A loop of redirects stands for none."""
+def final_urls(connection: sqlite3.Connection, part_of: PartOf | None = None) -> NDArray[np.int64]:
+    """For each URL id, the one that stands for its page. A loop of redirects stands for none.
+
+    Copies are kept apart if `part_of` puts their URLs in different parts of their host.
+    """
 
     def text_of(url_id: int) -> int | None:
         return next((text for (text,) in connection.execute(_TEXT, [url_id])), None)
@@ -54,7 +61,7 @@ def final_urls(connection: sqlite3.Connection) -> NDArray[np.int64]:
     aliases = _Aliases(count, dict(connection.execute(query, [Outcome.REDIRECT]).fetchall()))
     for pair in *_believed(connection, text_of, aliases.ends()), *_index_pages(connection, text_of):
         aliases.add(*pair)
-    for pair in list(_copies(connection, aliases.ends())):
+    for pair in list(_copies(connection, aliases.ends(), part_of)):
         aliases.add(*pair)
     return aliases.ends()
 
@@ -93,8 +100,9 @@ def _believed(
 ) -> list[tuple[int, int]]:
     """Sites often name their home page, or a dead URL, as every page's canonical one."""
     claims = defaultdict(list)
-    for source, target in connection.execute(_CANONICALS):
-        claims[int(redirected[target])].append(source)
+    for source, target, own, named in connection.execute(_CANONICALS):
+        if site_of(host_of(own)) == site_of(host_of(named)):
+            claims[int(redirected[target])].append(source)
     believed = []
     for target, sources in claims.items():
         query = "SELECT url, state FROM urls WHERE id = ?"
@@ -138,7 +146,9 @@ def _index_pages(connection: sqlite3.Connection, text_of: TextOf) -> list[tuple[
     return pairs
 
 
-def _copies(connection: sqlite3.Connection, final: NDArray[np.int64]) -> Iterator[tuple[int, int]]:
+def _copies(
+    connection: sqlite3.Connection, final: NDArray[np.int64], part_of: PartOf | None
+) -> Iterator[tuple[int, int]]:
     """Duplicates on one host, unless their links tell them apart, as those of a pager do."""
 
     @lru_cache(1)
@@ -146,12 +156,15 @@ def _copies(connection: sqlite3.Connection, final: NDArray[np.int64]) -> Iterato
         query = "SELECT substr(text, 1, 5000) FROM contents WHERE capture_id = ?"
         return is_brief(*connection.execute(query, [capture_id]).fetchone())
 
-    for (original, _), group in groupby(connection.execute(_COPIES), lambda row: row[:2]):
-        if len(rows := list(group)) < 2:
+    texts: defaultdict[tuple[int, int, str | None], list[tuple[int, bytes]]] = defaultdict(list)
+    for original, host_id, url_id, packed, url in connection.execute(_COPIES):
+        texts[original, host_id, part_of(url) if part_of else None].append((url_id, packed))
+    for (original, _, _), rows in texts.items():
+        if len(rows) < 2:
             continue
-        own = {int(final[url_id]) for _, _, url_id, _ in rows}
+        own = {int(final[url_id]) for url_id, _ in rows}
         kept: list[tuple[int, set[int], set[int]]] = []
-        for _, _, url_id, packed in rows:
+        for url_id, packed in rows:
             links = set(final.take(np.frombuffer(packed, TARGET_DTYPE)).tolist())
             onward = links - own
             for other_id, its_links, its_onward in kept:

@@ -54,9 +54,10 @@ def edges_of_plain_text(
     """
     above = re.match(rb"(?:[^\r\n]*+(?>\r\n|\r|\n)){%d}" % (first[0] - 1), data)
     start, heads = above.end() if above else 0, [str(at) for at in range(len(first[1]))]
+    body = pa.py_buffer(data)[start:]
     try:
         table = csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[start:]),
+            pa.BufferReader(body),
             csv.ReadOptions(column_names=heads, use_threads=False, block_size=_BLOCK_BYTES),
             csv.ParseOptions(
                 delimiter=delimiter or " ",
@@ -68,17 +69,24 @@ def edges_of_plain_text(
         weights = table[columns.weight].cast(pa.float64()).to_numpy() if has_weights else None
     except pa.ArrowInvalid:
         return None
-    has_quotes = data.find(b'"', start) >= 0
     if (
         not max(columns[:2]) < len(heads) <= columns.width
         or (weights is not None and not are_weights(weights).all())
-        or (has_quotes and any(_holds(cells, '[\r\n]|^ +"') for cells in table.columns))
+        or (data.find(b'"', start) >= 0 and not _has_plain_quotes(body, delimiter or " "))
         or (data.find(b"#", start) >= 0 and _holds(table[0], r"^\s*#"))
         or (delimiter is None and data.find(b"\t", start) >= 0)
     ):
         return None
     edges = _numbered(table[columns.source], table[columns.target], weights)
     return None if "" in edges.names else edges
+
+
+def _has_plain_quotes(text: pa.Buffer, delimiter: str) -> bool:
+    """Each around a whole cell, on one line. Arrow would pass over any others."""
+    ends = pa.py_buffer(np.array([0, len(text)], np.int64))
+    cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"{delimiter}\r\n]*)'
+    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, ends, text])
+    return _holds(whole, rf"^{cell}(?:[{delimiter}\r\n]{cell})*$")
 
 
 def parquet_header(path: Path) -> list[str]:
@@ -96,7 +104,7 @@ def edges_of_parquet(path: Path, columns: Columns) -> Edges:
     names = [header[at] for at in columns[:3] if at is not None]
     with _reading_parquet(path), path.open("rb") as file:
         table = parquet.ParquetFile(file).read(names)
-        sources, targets = (table[name].cast(pa.large_string()) for name in names[:2])
+        sources, targets = (_as_names(table[name]) for name in names[:2])
         weights = None
         if names[2:]:
             weights = table[names[2]].cast(pa.float64(), safe=False).fill_null(1).to_numpy()
@@ -110,6 +118,12 @@ def edges_of_parquet(path: Path, columns: Columns) -> Edges:
             f"{path}, row {row + 1}: {weights[row]} is not a weight. Give a number from 0 up."
         )
     return _numbered(sources, targets, weights)
+
+
+def _as_names(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_floating(cells.type):  # what pandas makes of whole numbers with a gap
+        cells = compute.if_else(compute.is_nan(cells), None, cells).cast(pa.int64())
+    return cells.cast(pa.large_string())
 
 
 @contextmanager
@@ -142,7 +156,12 @@ def _numbered(
         np.minimum.at(firsts, codes[end * count :][:count], np.arange(end, 2 * count, 2))
     order = firsts.argsort()
     cells, numbers = cells.take(order), order.argsort().astype(np.int32)
-    if _holds(cells, r"^[\s\pZ']|[\s\pZ]$"):  # such cells can be spellings of one name
-        tidy = pa.array([unguarded(it.strip()) for it in cells.to_pylist()]).dictionary_encode()
+    tidy = None  # several cells can be spellings of one name
+    if _holds(cells, r"^[\s\pZ']|[\s\pZ]$"):
+        tidy = pa.array([unguarded(it.strip()) for it in cells.to_pylist()])
+    elif _holds(cells, r"\.0$") and not _holds(cells, r"[^\d.]|\.(?:[^0]|0.|$)"):
+        tidy = compute.replace_substring(cells, ".0", "")
+    if tidy is not None:
+        tidy = tidy.dictionary_encode()
         cells, numbers = tidy.dictionary, tidy.indices.to_numpy()[numbers]
     return Edges(numbers[codes[:count]], numbers[codes[count:]], weights, cells.to_pylist())

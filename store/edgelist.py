@@ -1,14 +1,13 @@
 """An edge list: source, target and an optional weight, with or without a header."""
 
 import logging
-import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice, takewhile
 from pathlib import Path
 
 from hubwalk.core.errors import InputError
-from hubwalk.core.graph import LEAST_WEIGHT, MOST_WEIGHT, are_weights
 from hubwalk.core.urls import looks_like_url
 from hubwalk.store.edgecolumns import (
     Columns,
@@ -21,6 +20,7 @@ from hubwalk.store.edgecolumns import (
 from hubwalk.store.tables import (
     Line,
     Row,
+    has_row_numbers,
     header_words,
     lines_in,
     read_file,
@@ -28,18 +28,23 @@ from hubwalk.store.tables import (
     split_rows,
     try_split,
 )
+from hubwalk.store.weights import Weights
 
 _WANTED = "a snapshot, or an edge list with the columns source, target and optionally weight"
 # For source, target and weight, the words that can head the column, the surest first.
 _HEADINGS = (
-    ("source", "src", "from", "origin"),
-    ("target", "dst", "destination", "dest", "to"),
-    ("weight", "count", "link", "frequency", "freq", "strength", "value", "n", "w"),
+    ("source", "src", "from", "origin", "citing", "quelle", "origen"),
+    ("target", "dst", "destination", "dest", "to", "cited", "ziel", "cible", "destino"),
+    ("weight", "count", "link", "frequency", "freq", "strength", "value", "n", "w", "gewicht"),
 )
+_NO_WEIGHTS = {"time", "timestamp", "date", "year", "id", "index", "key", "type", "label"}
+_NUMBERED_END = re.compile(r"(?:node|vertex|v|id|x|col|column|url|page|site)[ _.]?(\d+|[ab])", re.I)
+_NETWORKX_DATA = re.compile(
+    rb" \{(?:[^\n]*'weight': (?:np\.\w+\()?([-+\w.]+))?[^\n]*\}(?=\r?$)", re.M
+)
+_UNDIRECTED = re.compile(rb"\A% sym\b|[,;\t]Undirected\b")  # KONECT's and Gephi's
 _KINDS = {"url", "id", "node", "page"}  # one end may have these and the other not
-_HEADER_REMEDY = ", or add a header that names source and target"
 _SAMPLE_LINES = 200
-_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 log = logging.getLogger("hubwalk")
 
@@ -48,19 +53,41 @@ def read_edges(path: Path) -> Edges:
     if path.is_file() and read_file(path, _WANTED, 4) == b"PAR1":
         return edges_of_parquet(path, _parquet_layout(path))
     data = read_utf8(path, _WANTED)
-    lines = lines_in(data)
+    if data.startswith(b"%%MatrixMarket"):
+        raise InputError(f"{path} is a Matrix Market file. Remove the lines above its edges.")
+    if re.search(rb" \{(?:'.*)?\}\s*$", data[-1000:]):  # as networkx writes them by default
+        data = _NETWORKX_DATA.sub(rb" \1", data)
+    if _UNDIRECTED.search(data, 0, 1000):
+        log.warning("%s calls its edges undirected, but each is read from source to target.", path)
+    lines = dropwhile(lambda line: re.match("%[% \n]", line[1]), lines_in(data))
     first_lines = list(islice(lines, _SAMPLE_LINES))
     delimiter = _delimiter(path, [line for line in first_lines if line[1][0] != "#"])
     rows = split_rows(
         path, _without_comments(path, chain(first_lines, lines), delimiter), delimiter
     )
     sample = list(islice(rows, _SAMPLE_LINES))
+    if has_row_numbers([cells for _, cells in sample]):
+        sample[0][1][:0] = [""] * (len(sample[1][1]) - len(sample[0][1]))
+    if sample and None in _headed(sample[0][1])[:2]:
+        sample[:0] = _commented_header(data, delimiter, len(sample[0][1]))
     columns, first = _named_layout(path, sample) or _plain_layout(path, sample)
-    if len(sample) == _SAMPLE_LINES and first < len(sample):
+    header = sample[first - 1][1] if first else []  # it comes again where files were joined
+    if len(sample) >= _SAMPLE_LINES and first < len(sample):
         edges = edges_of_plain_text(data, sample[first], delimiter, columns)
-        if edges is not None:
+        if edges is not None and set(header[columns.source :][:1]).isdisjoint(edges.names):
             return edges
-    return edges_of_rows(_edges(path, chain(sample[first:], rows), columns))
+    body = (row for row in chain(sample[first:], rows) if row[1] != header)
+    return edges_of_rows(_edges(path, body, columns))
+
+
+def _commented_header(data: bytes, delimiter: str | None, width: int) -> list[Row]:
+    """As SNAP and numpy write it: the last comment above the edges, if it names their columns."""
+    comments = takewhile(lambda line: line[1][0] == "#", lines_in(data, comments=False))
+    for number, line in list(comments)[-1:]:
+        cells = [cell.strip() for cell in line.lstrip("# ").split(delimiter)]
+        if len(cells) == width and None not in _headed(cells)[:2]:
+            return [(number, cells)]
+    return []
 
 
 def _parquet_layout(path: Path) -> Columns:
@@ -72,7 +99,27 @@ def _parquet_layout(path: Path) -> Columns:
         raise InputError(
             f"{path} has the columns {', '.join(header)}. Name two of them source and target."
         )
-    return Columns(0, 1, 2 if header[2:] else None, len(header))
+    return _by_place(path, header, list(range(len(header))))
+
+
+def _by_place(path: Path, header: list[str], used: list[int]) -> Columns:
+    """Two or three columns, under a header that does not say which are the ends."""
+    width, weight = used[-1] + 1, _headed(header)[2]
+    if len(used) == 2:
+        return Columns(used[0], used[1], None, width)
+    if weight in used:
+        source, target = (at for at in used if at != weight)
+        return Columns(source, target, weight, width)
+    if header[used[0]].lower() in ("id", "index"):
+        return Columns(used[1], used[2], None, width)
+    name = "".join(header[used[2] :][:1])
+    is_weight = header_words(name).isdisjoint(_NO_WEIGHTS)
+    if name:
+        log.warning(
+            "%s: the column %r is %s. Head the columns source, target and weight to choose.",
+            *(path, name, "taken for the weight" if is_weight else "not used"),
+        )
+    return Columns(used[0], used[1], used[2] if is_weight else None, width)
 
 
 def _without_comments(path: Path, lines: Iterable[Line], delimiter: str | None) -> Iterator[Line]:
@@ -102,6 +149,8 @@ def _delimiter(path: Path, lines: list[Line]) -> str | None:
         # A title of several words is split by spaces alone, and must not win for them.
         return has_header, has_whole_urls, evenness * (0.6 if delimiter is None else 1)
 
+    if lines and all(re.fullmatch(r"[^\s,;]+ +[^\s,;]+ +\d+,\d+\s*", it) for _, it in lines[-3:]):
+        return None  # the commas are in the weights
     return max(["\t", ";", ",", "|", None], key=fitness)
 
 
@@ -138,9 +187,20 @@ def _named_layout(path: Path, sample: list[Row]) -> tuple[Columns, int] | None:
     for at, (number, cells) in enumerate(sample[:10]):
         source, target, weight = _headed(cells)
         if source is not None and target is not None:
+            names = Counter(cell for _, row in sample for cell in row)
+            if any(row[1:] and all(it and names[it] > 1 for it in row) for _, row in sample[:at]):
+                raise InputError(
+                    f"{path}, line {number}: this looks like a header, but has edges above it. "
+                    "Put a header first."
+                )
             others = [column for column in range(len(cells)) if column not in (source, target)]
             last = sample[-1][1]
-            if weight is None and len(others) == 1 and _are_numbers(last[others[0] :][:1]):
+            if (
+                weight is None
+                and len(others) == 1
+                and cells[others[0]]
+                and _are_numbers(last[others[0] :][:1])
+            ):
                 log.warning(
                     "%s: the column %r is not used. To weigh by it, head it weight.",
                     path,
@@ -160,25 +220,38 @@ def _plain_layout(path: Path, sample: list[Row]) -> tuple[Columns, int]:
         return Columns(0, 1, None, 2), 0
     if first is None:
         raise InputError(f"{path} holds no edges. Give {_WANTED}.")
-    used = sorted(set().union(*filled[first:]))
+    rows = [cells for _, cells in sample[first:]]
+    if len(rows) > 4 and not _is_header(rows) and _is_header(rows[1:]) and " " in "".join(rows[0]):
+        first, rows = first + 1, rows[1:]  # a title with the separator in it
+    used, header = sorted(set().union(*filled[first:])), rows[0]
+    if has_row_numbers(rows):
+        used = used[1:]
     if len(used) > 3:
         raise InputError(
             f"{path} has {len(used)} columns and no header that says which to use. "
             "Add a first row that names source, target and, if there is one, weight."
         )
+    if len(used) > 1 and (has_row_numbers(rows) or _is_header(rows)):
+        return _by_place(path, header, used), first + 1
     source, target, weight, *_ = *used, used[-1] + 1
-    head, *rest = (cells for _, cells in sample[first:])
-    # A header of other words shows only by differing in kind from all the rows below it.
-    has_header = bool(rest) and any(
+    return Columns(source, target, weight, weight + 1), first
+
+
+def _is_header(rows: list[list[str]]) -> bool:
+    """The first row, in other words than ours. It shows only by differing from all below it."""
+    start = min(next(at for at, cell in enumerate(cells) if cell) for cells in rows)
+    head, *rest = (cells[start:] for cells in rows)
+    if len(head) > 1 and all(map(_NUMBERED_END.fullmatch, head[:2])) and rest:
+        return not any(_NUMBERED_END.fullmatch(cell) for cells in rest for cell in cells[:2])
+    return bool(rest) and any(
         not any(is_kind([cell]) for cell in head[part]) and all(is_kind(row[part]) for row in rest)
         for is_kind, part in (
-            (_are_numbers, slice(source, target + 1)),
-            (_are_urls, slice(source, target + 1)),
-            (_are_numbers, slice(weight, weight + 1)),
+            (_are_numbers, slice(2)),
+            (_are_urls, slice(2)),
+            (_are_numbers, slice(2, 3)),
         )
         if any(head[part])
     )
-    return Columns(source, target, weight, weight + 1), first + has_header
 
 
 def _are_numbers(cells: list[str]) -> bool:
@@ -191,7 +264,7 @@ def _are_urls(cells: list[str]) -> bool:
 
 def _edges(path: Path, rows: Iterator[Row], columns: Columns) -> Iterator[tuple[str, str, float]]:
     source, target, weight, width = columns
-    needed = max(source, target) + 1
+    needed, weight_of = max(source, target) + 1, Weights(path)
     for number, cells in rows:
         if len(cells) < needed or not (cells[source] and cells[target]):
             raise InputError(f"{path}, line {number}: a source or target is missing. Add it.")
@@ -201,23 +274,4 @@ def _edges(path: Path, rows: Iterator[Row], columns: Columns) -> Iterator[tuple[
                 "Put quotes around a name or weight that holds the separator."
             )
         cell = cells[weight] if weight is not None and weight < len(cells) else ""
-        yield cells[source], cells[target], read_weight(path, number, cell) if cell else 1.0
-
-
-def read_weight(path: Path, number: int, cell: str, remedy: str = _HEADER_REMEDY) -> float:
-    if _THOUSANDS_OR_DECIMALS.fullmatch(cell):
-        raise InputError(
-            f"{path}, line {number}: the comma in the weight {cell} could mark thousands or "
-            f"decimals. Write {cell.replace(',', '')} or {cell.replace(',', '.')}."
-        )
-    try:
-        weight = float(cell.replace(",", "."))
-    except ValueError:
-        weight = math.nan
-    if not are_weights(weight):
-        limits = f"{LEAST_WEIGHT:g} to {MOST_WEIGHT:g}" if weight > 0 else "0 up"
-        raise InputError(
-            f"{path}, line {number}: {cell!r} is not a weight. "
-            f"Write a plain number from {limits}{remedy}."
-        )
-    return weight
+        yield cells[source], cells[target], weight_of(number, cell)

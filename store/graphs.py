@@ -15,10 +15,10 @@ from hubwalk.core.errors import UsageError
 from hubwalk.core.graph import Graph, Mask
 from hubwalk.core.identity import fingerprint
 from hubwalk.core.partition import Partition
-from hubwalk.core.records import RELEVANT_FROM, TEXT_FOR_TOPIC
+from hubwalk.core.records import RELEVANT_FROM, TEXT_FOR_TOPIC, State
 from hubwalk.core.urls import spellings_of
 from hubwalk.parsing.templates import without_template
-from hubwalk.store.aliases import final_urls
+from hubwalk.store.aliases import PartOf, final_urls
 from hubwalk.store.columns import ROWS_AT_ONCE, all_fingerprints, column_slices
 from hubwalk.store.reader import IS_HTML, REL_AND_REGION, PageLink, Reader
 from hubwalk.store.schema import REGION_SHIFT, TARGET_DTYPE
@@ -28,6 +28,10 @@ _NO_NODE = -1
 _REL_BITS = (1 << REGION_SHIFT) - 1
 _REGION_BITS = 0xFF ^ _REL_BITS
 _CAPTURES_AT_ONCE, _PAGES_AT_ONCE = 200, 1_000
+_ONLY_NAMED = f"""
+SELECT url_id FROM listings UNION ALL
+SELECT urls.id FROM captures CROSS JOIN urls ON urls.id = canonical WHERE state = {State.FOLDED:d}
+"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -48,12 +52,13 @@ class SnapshotPages:
         self_loops: bool,
         content_links: bool,
         no_nofollow: bool,
+        part_of: PartOf | None,
     ) -> None:
         self._reader = reader
         self._unwanted = _REGION_BITS * content_links | _REL_BITS * no_nofollow
         self._by_fingerprint: tuple[NDArray[np.int64], NDArray[np.intp]] | None = None
         with reader.transaction() as connection:
-            final = final_urls(connection)
+            final = final_urls(connection, part_of)
             capture_ids, url_ids, relevance, packed, rels = _captures(connection, self._unwanted)
             is_used = _used(connection, final, url_ids, packed)
         self._node_of = np.where(is_used, np.cumsum(is_used, dtype=np.int32) - 1, _NO_NODE)[final]
@@ -212,10 +217,10 @@ def _used(
     fetched: NDArray[np.int64],
     packed: Sequence[bytes],
 ) -> Mask:
-    """The URLs that are nodes. A sitemap or feed is one only if a page links to it."""
+    """The URLs that are nodes. A sitemap, a feed or a canonical URL is one only if it is in use."""
     is_shown, is_used = np.ones(len(final), np.bool_), np.zeros(len(final), np.bool_)
-    if listings := [url_id for (url_id,) in connection.execute("SELECT url_id FROM listings")]:
-        is_shown[listings] = False
+    if only_named := [url_id for (url_id,) in connection.execute(_ONLY_NAMED)]:
+        is_shown[only_named] = False
         is_shown[fetched] = True
         for start in range(0, len(packed), _PAGES_AT_ONCE):
             is_shown[_unpacked(packed[start : start + _PAGES_AT_ONCE])[0]] = True
@@ -226,9 +231,8 @@ def _used(
 def _nodes(reader: Reader, is_used: Mask, named: bool) -> tuple[Partition, list[str] | range]:
     """Their hosts and names. A URL's row keeps both for good, so any later transaction will do."""
     with reader.transaction() as connection:
-        host_names = [name for (name,) in connection.execute("SELECT name FROM hosts ORDER BY id")]
         host_ids = np.concatenate(list(column_slices(connection, "host_id")))[: len(is_used)]
-        hosts = Partition(host_ids[is_used].astype(np.int32), host_names)
+        hosts = Partition(host_ids[is_used].astype(np.int32), reader.host_names())
         return hosts, _urls(connection, is_used) if named else range(len(hosts.of))
 
 

@@ -41,6 +41,10 @@ class ListedPages:
             found = self._by_loose_name.get(_loose(typed))
         return None if found == _AMBIGUOUS else found
 
+    def name_of(self, typed: str) -> str | None:
+        page = self.page_of(typed)
+        return None if page is None else str(self.graph.names[page])
+
     @cached_property
     def _by_id(self) -> dict[str, int]:
         return {} if self._ids is self.graph.names else {it: at for at, it in enumerate(self._ids)}

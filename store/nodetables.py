@@ -7,38 +7,49 @@ from pathlib import Path
 
 from hubwalk.core.errors import InputError
 from hubwalk.core.urls import looks_like_url
-from hubwalk.store.edgelist import read_weight
 from hubwalk.store.rows import unguarded
-from hubwalk.store.tables import DELIMITERS, Row, header_words, read_lines, split_rows, try_split
+from hubwalk.store.tables import (
+    DELIMITERS,
+    Row,
+    has_row_numbers,
+    header_words,
+    read_lines,
+    split_rows,
+    try_split,
+)
+from hubwalk.store.weights import Weights
 
 Headings = tuple[set[str], ...]  # the words that can head a column, the surest first
+Knows = Callable[[str], bool]  # whether a cell names a node of the graph
 
 _PLACES = {"url", "uri", "prefix", "host", "hostname", "domain", "site", "website", "page", "blog"}
 _NUMBERS = {"id", "index", "vertex", "number", "no", "key"}
-_KEYS = ({"node", "seed"}, _PLACES, {"name", "organisation", "organization", "org"}, _NUMBERS)
+_TITLES = {"name", "title", "organisation", "organization", "org", "institution"}
+_KEYS = ({"node", "seed"}, _PLACES, _TITLES, _NUMBERS)
 _IDS = (_NUMBERS, {"node"})
-_NAMES = (_PLACES, {"name"}, {"label", "title", "node"})
-_GROUPS = (
-    {"group"},
-    {"sector", "category", "province", "region", "state", "country", "type", "class", "cluster"},
-    {"label", "community", "camp", "organisation", "organization", "org", "site", "name"},
-)
+_NAMES = (_PLACES, {"name"}, {"label", "node", *_TITLES})
+_KINDS = {"sector", "category", "province", "region", "state", "country", "type", "community"}
+_REMARKS = {"note", "comment", "description", "remark"}
 _WEIGHTS = ({"weight"}, {"relevance", "score", "value"})
+_ANY_HEADING = (*_KEYS, *_NAMES, _KINDS, {"group"}, *_WEIGHTS)
 _SAMPLE_LINES = 200
 _MOST_ABOVE = 10  # rows of title and header
-
-Knows = Callable[[str], bool]  # whether a cell names a node of the graph
+_REMARK = re.compile(r"^(\S*\.\S+) +#.*")  # after a URL
+_is_number = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?").fullmatch
 
 
 def read_node_list(path: Path, ids: Collection[str]) -> dict[str, str]:
     """Each node's name, by what the edge list calls it. With one column those are the same."""
     table = _Table(path, "a node list: a column of ids, and maybe one of names", ids.__contains__)
     key = table.key_column((*_IDS, *_KEYS))
-    name = table.column(_NAMES, key)
-    if name is None and not table.header and not table.has_urls(key):
-        name = table.next_column(key)
+    # Counts and categories are no names, and a URL needs none.
+    others = [at for at in table.used if at != key and table.has_names(at)]
+    others = [] if table.has_urls(key) else others
+    named = table.column(_NAMES, others)
+    if named is None and others and (not table.header or table.has_numbers(key)):
+        named = others[0]
     names: dict[str, str] = {}
-    for number, (node, label) in table.cells(key, name):
+    for number, node, label in table.cells(key, named):
         if names.setdefault(node, label or node) != (label or node):
             raise InputError(f"{path}, line {number}: {node!r} has another name above. Keep one.")
     if ids and names.keys().isdisjoint(ids):
@@ -49,112 +60,128 @@ def read_node_list(path: Path, ids: Collection[str]) -> dict[str, str]:
     return names
 
 
-def read_groups(path: Path, knows: Knows) -> list[tuple[str, str]]:
+def read_groups(path: Path, knows: Knows, column: str | None) -> list[tuple[str, str]]:
     """Pairs of a member and its group. In a table of one column, each row is its own group."""
     table = _Table(path, "a CSV with the columns site and group", knows)
     key = table.key_column(_KEYS)
-    group = table.column(_GROUPS, key)
-    if group is None:
-        others = [at for at in table.used if at != key]
-        if len(others) > 1:
-            raise InputError(f"{path} has {len(others)} columns of groups. Head one with group.")
-        group = others[0] if others else key
-    return [(member, name) for _, (member, name) in table.cells(key, group) if name]
+    others = [at for at in table.data_columns if at != key]
+    headed = {at: table.heading(at) for at in others}
+    if column is not None:
+        others = [at for at in others if headed[at].casefold() == column.strip().casefold()]
+    for is_likelier in (
+        lambda at: _rank(headed[at], ({"group"},)) is not None,
+        lambda at: _rank(headed[at], (_REMARKS,)) is None,
+        lambda at: _rank(headed[at], (_KINDS,)) is not None or not table.has_numbers(at),
+        lambda at: _rank(headed[at], _KEYS) is None,
+    ):
+        others = list(filter(is_likelier, others)) or others
+    if len(others) > 1 or (column is not None and not others):
+        choices = ", ".join(filter(None, headed.values()))
+        remedy = f"Choose with --group-column: {choices}" if choices else "Head one with group"
+        raise InputError(f"{path} has {len(others)} columns of groups that would do. {remedy}.")
+    cells = table.cells(key, others[0] if others else key)
+    return [(member, group) for _, member, group in cells if group]
 
 
 def read_seeds(path: Path, knows: Knows) -> list[tuple[str, float]]:
     """Each with its weight, which is 1 unless a column gives it."""
     table = _Table(path, "a file with one node a line", knows)
     key = table.key_column(_KEYS)
-    weight = table.column(_WEIGHTS, key)
-    if not table.header and table.used == [key, key + 1] and table.has_numbers(key + 1):
-        weight = key + 1
-    return [
-        (node, read_weight(path, number, cell, "") if cell else 1.0)
-        for number, (node, cell) in table.cells(key, weight)
-    ]
+    weight = table.column(_WEIGHTS, table.used)
+    others = [at for at in table.used if at != key and not table.header]
+    if len(table.rows) > 1 and others == [key + 1] and table.has_numbers(key + 1):
+        weight, others = key + 1, []
+    weight_of = Weights(path)
+    seeds = [(node, weight_of(number, cell)) for number, node, cell in table.cells(key, weight)]
+    for at in others:  # several on a line
+        if len(table.rows) == 1 or not table.has_numbers(at):
+            seeds += [(cell, 1.0) for _, _, cell in table.cells(key, at) if cell and knows(cell)]
+    return seeds
 
 
 class _Table:
     def __init__(self, path: Path, wanted: str, knows: Knows) -> None:
         self._path, self._knows = path, knows
-        lines = [it for it in read_lines(path, wanted) if not _is_comment(it[1], knows)]
+        lines = [
+            (number, _REMARK.sub(r"\1", line))
+            for number, line in read_lines(path, wanted)
+            if not _is_comment(line, knows)
+        ]
 
-        def fitness(delimiter: str | None) -> tuple[int, int, int]:
-            rows = try_split(path, lines[:_SAMPLE_LINES], delimiter)
-            # A URL that holds the separator would still pass for one.
-            cuts = sum(len(cells) > 1 for _, cells in rows)
-            is_table = 2 * cuts >= len(rows) + (len(rows) < 3) and delimiter is not None
-            known = sum(any(map(knows, filter(None, cells[:4]))) for _, cells in rows)
-            return is_table and known > 0, known, is_table and cuts
+        def fitness(delimiter: str | None) -> tuple[bool, int, int]:
+            rows = [cells for _, cells in try_split(path, lines[:_SAMPLE_LINES], delimiter)]
+            known = sum(any(map(knows, filter(None, cells[:4]))) for cells in rows)
+            cuts = sum(len(cells) > 1 for cells in rows)
+            # Labels hold spaces and URLs commas, so the cuts must make a table.
+            is_table = 2 * cuts > len(rows) - (len(rows) > 2)
+            if delimiter is None:
+                is_table = all(map(_is_spaced_row, rows[min(2, len(rows) // 2) :]))
+                return is_table and known > 0, known * is_table, 0
+            return is_table and known > 0, known, cuts if is_table else -cuts
 
-        self._rows = list(split_rows(path, lines, max((*DELIMITERS, None), key=fitness)))
-        self.header, first = self._top()
-        self._rows = [row for row in self._rows[first:] if row[1] != self.header]
-        if not self._rows:
+        delimiter = max((*DELIMITERS, None), key=fitness)
+        self.rows = list(split_rows(path, lines, delimiter))
+        self.header, first = self._top() if self.rows else ([], 0)
+        self.rows = [row for row in self.rows[first:] if row[1] != self.header]
+        if not self.rows:
             raise InputError(f"{path} has no rows. Give {wanted}.")
-        self.used = sorted({at for _, cells in self._rows for at, it in enumerate(cells) if it})
+        if delimiter is None and not self.header[2:] and not self.has_urls(1):
+            self.rows = [(line, [it[0], " ".join(it[1:])]) for line, it in self.rows]
+        self.used = sorted({at for _, cells in self.rows for at, it in enumerate(cells) if it})
+        self.data_columns = [at for at in self.used if at or self.header[:1] != [""]] or self.used
 
     def _top(self) -> tuple[list[str], int]:
         """The header if there is one, and the first row of data."""
-        header, first, top = list[str](), 0, self._rows[:_MOST_ABOVE]
-        width = Counter(len(_filled(row)) for row in self._rows[:_SAMPLE_LINES][::-1]).most_common(
-            1
-        )
-        for at, row in enumerate(top):
-            filled = _filled(row)
-            if any(looks_like_url(it) or it.isdigit() for it in filled[:2]) or self._knows(
-                filled[0]
+        sample = self.rows[:_SAMPLE_LINES]
+        if has_row_numbers([cells for _, cells in sample]):
+            return [""] * (len(sample[1][1]) - len(sample[0][1])) + sample[0][1], 1
+        [(width, _)] = Counter(len(_filled(row)) for row in sample[::-1]).most_common(1)
+        header, first = list[str](), 0
+        for at, row in enumerate(sample[:_MOST_ABOVE]):
+            filled, below = _filled(row), sample[at + 1 :]
+            if filled[0].isdigit() or any(map(looks_like_url, filled)) or self._knows(filled[0]):
+                break
+            headings = _ANY_HEADING if filled[1:] else _KEYS
+            if any(_rank(cell, headings) is not None for cell in filled) or (
+                not header[1:] and below and all(_is_url_or_id(_filled(it)[0]) for it in below)
             ):
-                break
-            if any(_rank(cell, (*_KEYS, *_NAMES, *_GROUPS)) is not None for cell in filled):
                 header, first = row[1], at + 1
-                if len(filled) > 1:
-                    break
-            elif len(filled) < width[0][0] or (len(filled) == 1 and " " in filled[0]):
-                first = at + 1  # a title
-            elif self._differs_in_kind(at):
-                header, first = row[1], at + 1
-            else:
-                break
-        return (header if len(list(filter(None, header))) >= min(2, width[0][0]) else []), first
-
-    def _differs_in_kind(self, at: int) -> bool:
-        below = [_filled(row)[0] for row in self._rows[at + 1 : _SAMPLE_LINES]]
-        return bool(below) and (all(map(looks_like_url, below)) or all(map(str.isdigit, below)))
+            elif len(filled) < width or (below and below[0][0] > row[0] + 1 and not header):
+                first = at + 1  # a title: narrower than the table, or set off from it
+        return (header if len(list(filter(None, header))) >= min(2, width) else []), first
 
     def _sample(self, column: int) -> list[str]:
-        rows = self._rows[:_SAMPLE_LINES]
+        rows = self.rows[:_SAMPLE_LINES]
         return [cells[column] for _, cells in rows if column < len(cells) and cells[column]]
+
+    def heading(self, column: int) -> str:
+        return "".join(self.header[column : column + 1])
 
     def has_urls(self, column: int) -> bool:
         return any(map(looks_like_url, self._sample(column)))
 
     def has_numbers(self, column: int) -> bool:
-        return all(re.fullmatch(r"[-+\d.,eE]+", cell) for cell in self._sample(column))
+        return all(map(_is_number, self._sample(column)))
 
-    def next_column(self, column: int) -> int | None:
-        return next((at for at in self.used if at > column), None)
+    def has_names(self, column: int) -> bool:
+        cells = self._sample(column)
+        return not self.has_numbers(column) and 2 * len(set(cells)) >= len(cells)
 
-    def column(self, headings: Headings, besides: int | None = None) -> int | None:
-        ranks = {at: _rank(cell, headings) for at, cell in enumerate(self.header) if at != besides}
-        named = [(rank, at) for at, rank in ranks.items() if rank is not None and at in self.used]
-        return min(named)[1] if named else None
+    def column(self, headings: Headings, among: list[int]) -> int | None:
+        ranks = ((_rank(self.heading(at), headings), at) for at in among)
+        return min(((rank, at) for rank, at in ranks if rank is not None), default=(0, None))[1]
 
     def key_column(self, headings: Headings) -> int:
         """The one that names the nodes: by its heading, unless only another names any."""
         known = [at for at in self.used if any(map(self._knows, self._sample(at)))]
-        named = self.column(headings)
-        return (
-            named
-            if named is not None and (named in known or not known)
-            else (known or self.used)[0]
-        )
+        choices = [at for at in known if at in self.data_columns] or known or self.data_columns
+        named = self.column(headings, choices)
+        return choices[0] if named is None else named
 
-    def cells(self, key: int, other: int | None) -> list[tuple[int, tuple[str, str]]]:
+    def cells(self, key: int, other: int | None) -> list[tuple[int, str, str]]:
         """Each row's line, its key, and its cell in the other column or else nothing."""
         found = []
-        for number, cells in self._rows:
+        for number, cells in self.rows:
             if key >= len(cells) or not cells[key]:
                 raise InputError(f"{self._path}, line {number}: the node is missing. Add it.")
             if self.header and any(cells[len(self.header) :]):
@@ -163,12 +190,21 @@ class _Table:
                     "Put quotes around a cell that holds the separator."
                 )
             value = cells[other] if other is not None and other < len(cells) else ""
-            found.append((number, (unguarded(cells[key]), unguarded(value))))
+            found.append((number, unguarded(cells[key]), unguarded(value)))
         return found
 
 
 def _is_comment(line: str, knows: Knows) -> bool:
     return line[0] == "#" and not knows(re.split(r"[\t,;|\n]", line)[0].strip())
+
+
+def _is_url_or_id(cell: str) -> bool:
+    return looks_like_url(cell) or cell.isdigit()
+
+
+def _is_spaced_row(cells: list[str]) -> bool:
+    """As against a label of several words."""
+    return bool(cells[1:]) and (_is_url_or_id(cells[0]) or bool(_is_number(cells[-1])))
 
 
 def _filled(row: Row) -> list[str]:
@@ -177,8 +213,7 @@ def _filled(row: Row) -> list[str]:
 
 def _rank(cell: str, headings: Headings) -> int | None:
     """How surely a cell heads such a column; the lower, the surer."""
-    words = set() if looks_like_url(cell) else header_words(cell)
-    words = {word if word == "class" else word.removesuffix("s") for word in words}
-    if not 0 < len(words) <= 2 or any(map(str.isdigit, cell)):
+    words = {word.removesuffix("s") for word in header_words(cell)}
+    if not 0 < len(words) <= 2 or looks_like_url(cell) or any(map(str.isdigit, cell)):
         return None
     return next((2 * at + len(words) for at, it in enumerate(headings) if it & words), None)

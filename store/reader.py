@@ -162,6 +162,9 @@ class Reader:
             else Access()
         )
 
+    def host_names(self) -> list[str]:
+        return [name for (name,) in self.rows("SELECT name FROM hosts ORDER BY id")]
+
     def example_file_names(self) -> set[str]:
         return {name for (name,) in self.rows("SELECT name FROM example_files")}
 

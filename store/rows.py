@@ -16,16 +16,14 @@ def iso_time(time: datetime) -> str:
     return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-# Unicode's other line ends are escaped, for readers that split JSON Lines on them.
-_LINE_ENDS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
+# Escaped too: Unicode's other line ends, on which some readers split, and what steers a terminal.
+_UNSAFE = re.compile("[\x80-\x9f\u2028-\u202e\u2066-\u2069]")
 _encode = json.JSONEncoder(ensure_ascii=False, default=iso_time).encode
 
 
 def to_json(value: Any) -> str:
     text = _encode(value)
-    for character, escape in _LINE_ENDS.items():
-        text = text.replace(character, escape)
-    return text
+    return text if text.isascii() else _UNSAFE.sub(lambda it: f"\\u{ord(it[0]):04x}", text)
 
 
 def write_jsonl(file: TextIO, fields: Sequence[str], rows: Rows) -> None:

@@ -108,6 +108,15 @@ def try_split(path: Path, lines: Iterable[Line], delimiter: str | None) -> list[
     return rows
 
 
+def has_row_numbers(rows: Sequence[Sequence[str]]) -> bool:
+    """As R and pandas write them: in a first column, which the first row has no heading for."""
+    if len(rows) < 2 or not all(cells[0].isdecimal() and cells[1:] for cells in rows[1:]):
+        return False
+    header, numbers = rows[0], [int(cells[0]) for cells in rows[1:]]
+    is_counting = numbers == list(range(1, len(rows))) and not any(map(str.isdecimal, header))
+    return not header[0] or (is_counting and len(header) == len(rows[1]) - 1 > 1)
+
+
 def header_words(cell: str) -> set[str]:
     """The words of a column's name: `Source URL`, `source_url` and `SourceUrl` are alike."""
     return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", cell)}

@@ -28,6 +28,7 @@ _VIEW_OPTIONS = {
     "groups": click.option(
         "--groups", metavar="FILE", help="A CSV that puts sites or path prefixes into groups."
     ),
+    "group_column": click.option("--group-column", metavar="NAME", help="Which of its columns."),
     "grouped_only": _flag("--grouped-only", "Leave out what is in no group."),
     "relevant_only": _flag("--relevant-only", "Only the pages on the topic."),
     "crawled_only": _flag("--crawled-only", "Only the nodes with a page that was read."),
@@ -42,6 +43,9 @@ _VIEW_OPTIONS = {
         help="An edge weighs its links (default), its distinct source pages, or 1.",
     ),
 }
+node_list_option = click.option(
+    "--node-list", metavar="FILE", help="Names and isolated nodes of an edge list."
+)
 random_seed_option = click.option(
     "--random-seed", type=click.IntRange(0), default=0, metavar="N", help="For other random draws."
 )
@@ -76,9 +80,7 @@ def on_graph(default_level: Level | None = None) -> Callable[[Command], Command]
             help=f"What a node is. Default: {default_level or 'page, and host with --groups'}.",
         )
         @view_options
-        @click.option(
-            "--node-list", metavar="FILE", help="Names and isolated nodes of an edge list."
-        )
+        @node_list_option
         @format_option
         @wraps(command)
         def load_and_run(source: str, level: Level | None, **options: Any) -> None:

@@ -9,6 +9,7 @@ import click
 import hubwalk
 from hubwalk.cli.graphing import (
     choice,
+    node_list_option,
     on_graph,
     random_seed_option,
     refuse_given,
@@ -46,6 +47,8 @@ def edges(links: "LinkMap", format: str, from_: str | None, to: str | None, behi
     """List the edges between sites, or the page links behind them."""
     from hubwalk.linkmap import Edge
 
+    if from_ and to and links.find(from_) == links.find(to) and not links.graph.matrix.trace():
+        say("Both are one node. Its links to itself show with --self-loops.")
     if behind:
         print_rows(links.link_fields, links.links(from_, to), format)
     else:
@@ -78,8 +81,8 @@ def shape(links: "LinkMap", format: str, nodes: bool) -> None:
 
 def _print_shape(shape: "Shape", level: str) -> None:
     def sizes(it: "Components") -> str:
-        largest = f"the largest of {it.largest:,} nodes, the next of {it.second:,}"
-        return f"{it.count:,}; {largest}; {it.single_nodes:,} of one"
+        largest = " and ".join(f"{size:,}" for size in (it.largest, it.second) if size) or "none"
+        return f"{it.count:,} (largest: {largest}; single nodes: {it.single_nodes:,})"
 
     print_facts(
         [
@@ -216,7 +219,7 @@ def farms(links: "LinkMap", format: str, seed: Names, seeds: Names, min_size: in
 
 
 @click.command()
-@click.argument("folder", metavar="DIR")
+@click.argument("source")
 @click.argument("file")
 @click.option(
     "--what",
@@ -225,14 +228,15 @@ def farms(links: "LinkMap", format: str, seed: Names, seeds: Names, min_size: in
 )
 @click.option("--level", type=choice(*LEVELS), help="Default: by the file's name, else host.")
 @view_options
+@node_list_option
 @keep_template_option
-def export(folder: str, file: str, **options: Any) -> None:
-    """Write a graph, pages or links as GEXF, CSV or JSON.
+def export(source: str, file: str, **options: Any) -> None:
+    """Write a graph, pages or links as GEXF, CSV or JSON; of an edge list, its graph.
 
     \b
     hosts.gexf   the host graph, with ranks    pages.gexf   the page graph
     hosts.csv    its edges and their weights   pages.csv    the pages, with text
     nodes.csv    its nodes and their ranks     links.csv    the links, with anchors
     """
-    written = hubwalk.open(folder).export(file, **options)
+    written = hubwalk.export(source, file, **options)
     say(f"Wrote {written} to {file}.")

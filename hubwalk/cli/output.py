@@ -54,6 +54,9 @@ def counted(count: int, noun: str) -> str:
 def print_rows(fields: Sequence[str], rows: Rows, format: str) -> None:
     if format == "table":
         print_table(fields, rows)
+    elif format == "csv" and sys.stdout.isatty():
+        shown = ([harmless(it) if isinstance(it, str) else it for it in row] for row in rows)
+        write_csv(sys.stdout, fields, shown)
     else:
         WRITERS[format](sys.stdout, fields, rows)
 

@@ -124,7 +124,7 @@ def _base_set(links: "LinkMap", seed: Names, seeds: Names, max_back: int, chance
 @click.option("--by", type=choice("authority", "hub"), default="authority", help="The rows' order.")
 @seed_options("Use only the neighbourhood of this start node. Repeats.", "--start")
 @_max_back_option
-@click.option("--tolerance", type=float, help="The L1 error to aim for. Default: 1e-9.")
+@click.option("--tolerance", type=float, help="A smaller L1 error to aim for than 1e-9.")
 @random_seed_option
 def hits(
     links: "LinkMap",
@@ -140,6 +140,8 @@ def hits(
     """Find hubs and authorities, in a whole graph or around a start set."""
     from hubwalk.analysis.authority import HitsScore, hits
 
+    if not (seed or seeds):
+        refuse_given("without a start set", "random_seed")
     graph = _base_set(links, seed, seeds, max_back, random_seed)
     found = hits(graph, **_given(tolerance=tolerance))
     _print_scores(graph, HitsScore._fields, found.top(top, by), found.by(by).order(top), format)

@@ -100,8 +100,8 @@ def test_two_cliques_with_a_bridge():
 def with_farm(graph, kind, size):
     """Its nodes come last. A few honest pages link to it, and it links to many."""
     chance, first = np.random.default_rng(0), graph.node_count
-    farm = range(first, first + size)
-    pairs = [(a, b) for a in farm for b in farm if a < b and (kind != "star" or a == first)]
+    farm, centres = range(first, first + size), {"star": 1, "two stars": 2}.get(kind, size)
+    pairs = [(a, b) for a in farm for b in farm if a < b and a < first + centres]
     pairs = [pair for pair in pairs if kind != "sparse" or chance.random() < 0.4]
     edges = [*pairs, *((b, a) for a, b in pairs), *((a, chance.integers(first)) for a in farm)]
     edges += [(source, first) for source in chance.integers(first, size=5)]
@@ -110,7 +110,7 @@ def with_farm(graph, kind, size):
 
 
 @pytest.mark.parametrize(
-    ("kind", "size"), [("full", 6), ("full", 40), ("sparse", 40), ("star", 40)]
+    ("kind", "size"), [("full", 6), ("full", 40), ("sparse", 40), ("star", 40), ("two stars", 60)]
 )
 @pytest.mark.parametrize("web", ["blocks", "blogs"])
 def test_a_planted_link_farm_is_flagged_and_nothing_else(web, kind, size):
@@ -129,6 +129,7 @@ def test_a_sites_own_menu_and_a_graph_that_is_dense_throughout_are_no_farms():
     assert not link_farms(named([*permutations([f"a.test/{n}" for n in range(9)], 2), *others]))
     assert link_farms(named([*permutations([f"a{n}.test/" for n in range(9)], 2), *others]))
     assert not link_farms(named(permutations("abcdefghi", 2)))
+    assert link_farms(named(permutations("abcdefghijkl", 2)))
 
 
 def test_a_label_names_what_sets_texts_apart_and_its_rule_picks_them_out():

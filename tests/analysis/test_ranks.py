@@ -66,6 +66,18 @@ def test_a_graph_that_is_large_enough_for_the_kernels_agrees_with_igraph():
     )
 
 
+def star(size):
+    leaves = np.arange(1, size)
+    return Graph.from_edges(np.r_[leaves, 0 * leaves], np.r_[0 * leaves, leaves])
+
+
+def test_pagerank_on_stars(engine):
+    for size in *range(2, 40), 100_000:
+        centre = 0.15 * (1 + 0.85 * (size - 1)) / size / (1 - 0.85**2)
+        assert pagerank(star(size)).scores[0] == pytest.approx(centre, abs=1e-10)
+        assert pagerank(star(size), jump=0).scores[0] == pytest.approx(1 / 1.85, abs=1e-10)
+
+
 def test_the_ways_to_give_a_jump_agree():
     graph = named("ab bc ca cd")
     graph = Graph(graph.matrix, graph.names, {"relevance": np.array([0.5, 0, 0.5, 0])})

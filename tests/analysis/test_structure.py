@@ -57,7 +57,7 @@ def test_levels_and_top_level_domains():
         "me a.org/1",
     ]
     found = shape(named(map(str.split, pairs)))
-    assert found.tld_links == {"org": {"uk": 2, "org": 1}, "uk": {"org": 1}}
+    assert found.tld_links == {"org": {"uk": 2, "org": 1}, "uk": {"org": 1}, "me": {"org": 1}}
     outlines = {name: (it.nodes, it.edges, it.bowtie["core"]) for name, it in found.levels.items()}
     assert outlines == {"host": (4, 4, 2), "domain": (3, 3, 2), "tld": (3, 3, 2)}
 
@@ -76,6 +76,14 @@ def test_grouping_agrees_with_counting(monkeypatch):
         assert set(graph.grouped(groups).edges(counts=True)) == {
             edge for edge in expected if edge[0] != edge[1]
         }
+
+
+def test_a_graph_takes_any_sparse_matrix_of_weights():
+    graph = named("ab ac")
+    for matrix in graph.matrix.T, graph.matrix.T.tocoo().astype(np.float32):
+        assert list(Graph(matrix, graph.names).edges()) == [("b", "a", 1), ("c", "a", 1)]
+    with pytest.raises(UsageError):
+        Graph(-graph.matrix, graph.names)
 
 
 def test_repeated_edges_add_up_and_self_loops_go():

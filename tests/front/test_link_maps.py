@@ -174,3 +174,21 @@ def test_an_export_takes_the_graphs_options(birds, tmp_path):
     exported = hubwalk.load_graph(tmp_path / "edges.csv")
     assert set(exported.edges()) == set(birds[0].graph(**options).edges())
     assert "Atlas" in exported
+
+
+def test_an_edge_list_can_be_exported_but_not_over_itself(edge_list, tmp_path):
+    assert "12 nodes and 61 edges" in hubwalk.export(edge_list, tmp_path / "hosts.gexf")
+    hubwalk.export(edge_list, tmp_path / "hosts.csv")
+    with pytest.raises(UsageError, match="source itself"):
+        hubwalk.export(tmp_path / "hosts.csv", tmp_path / "hosts.csv")
+
+
+def test_no_page_folds_into_another_site_or_group(site, folder):
+    canonical = f'<link rel="canonical" href="{site.url("press.a.test/story")}">'
+    site.routes["a.test/"] = html("Lab", "/~ann/", "/~bob/", head=canonical)
+    site.routes["a.test/~ann/"] = html(prose(1))
+    site.routes["a.test/~bob/"] = html(prose(1), site.url("b.test/"))
+    snapshot = crawl(folder, site.url("a.test/"))
+    assert snapshot.graph("host").names == ["a.test", "b.test"]
+    graph = snapshot.graph(groups={"a.test/~ann": "Ann", "a.test/~bob": "Bob", "b.test": None})
+    assert set(graph.edges()) == {("a.test", "Ann", 1), ("a.test", "Bob", 1), ("Bob", "b.test", 1)}

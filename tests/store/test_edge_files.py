@@ -198,3 +198,84 @@ def test_seed_files(tmp_path, content, weights):
     links = hubwalk.load_map(saved(tmp_path, "e", WEB), "host")
     seeds = links.seeds(files=saved(tmp_path, "s.txt", content))
     assert seeds == dict(zip(["firm.test", "other.test"], weights, strict=True))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"","V1","V2"\n"1",10,20\n"2",20,30\n',
+        '"V1" "V2"\n"1" 10 20\n"2" 20 30\n',
+        ",u,v\n0,10,20\n5,20,30\n",
+        "id,u,v\n1,10,20\n2,20,30\n",
+        "u,v,year\n10,20,2001\n20,30,2002\n",
+        "weight,u,v\n1,10,20\n1,20,30\n",
+        "10 20 {}\n20 30 {'colour': 'red', 'weight': 1.0}\n",
+        "% asym\n% 2 3 3\n10 20\n20 30\n",
+        "# made with numpy\n# weight target source\n1 20 10\n1 30 20\n",
+        "10,20.0\n20,30.0\n",
+        "10 20 0,5\n10 20 0,5\n20 30 1,0\n",
+        "source,target\n10,20\nsource,target\n20,30\n",
+        "source,target\n" + "10,10\n" * 300 + "10,20\nsource,target\n20,30\n",
+        "Bird links, 2024\nu,v\n10,10\n10,10\n10,20\n20,30\n",
+    ],
+)
+def test_edge_lists_from_other_tools(tmp_path, content):
+    graph = hubwalk.load_graph(saved(tmp_path, "e", content))
+    assert (graph.names, *graph.edges()) == (["10", "20", "30"], ("10", "20", 1), ("20", "30", 1))
+
+
+def test_numbered_headings_are_a_header_only_above_other_names(tmp_path):
+    assert hubwalk.load_graph(saved(tmp_path, "e", "node1,node2\na,b\n")).names == ["a", "b"]
+    assert hubwalk.load_graph(saved(tmp_path, "e", "node1,node2\nnode3,node4\n")).edge_count == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("the,cat\ncat,went\nfrom,to\nto,the\n", "line 3: this looks like a header"),
+        ("a;b;1.200\nb;c;2,5\n", "line 1: the weight 1.200"),
+        ("x,y\n" * 300 + '"Weird Al" Yankovic,b\n', "line 301"),
+        ("%%MatrixMarket matrix\n2 2 1\n1 2\n", "Matrix Market"),
+    ],
+)
+def test_ambiguous_edge_lists(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        hubwalk.load_graph(saved(tmp_path, "e", content))
+
+
+@pytest.mark.parametrize(
+    ("edges", "nodes", "names"),
+    [
+        ("1 2", "id,pages,name\n1,7,A\n2,9,B", ["A", "B"]),
+        ("1 2", "id,college\n1,A\n2,B", ["A", "B"]),
+        ("1 2", ",url\n1,a.test\n2,b.test", ["a.test", "b.test"]),
+        ("1 2", "1 Owl Trust\n2 Bird Atlas", ["Owl Trust", "Bird Atlas"]),
+        ("a.test b.test", "node,pages,pagerank\na.test,3,0.4\nb.test,1,0.6", ["a.test", "b.test"]),
+        ("A B", "Lone Pine\nState\nA\nB", ["Lone Pine", "State", "A", "B"]),
+    ],
+)
+def test_which_cells_of_a_node_list_are_names(tmp_path, edges, nodes, names):
+    node_list = saved(tmp_path, "n", nodes)
+    assert hubwalk.load_graph(saved(tmp_path, "e", edges), node_list=node_list).names == names
+
+
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        ("Name,URL,Industry,Staff\nU,uni.test,All,5\nF,firm.test,All,9\nO,other.test,all,1", None),
+        ("site,province,sector\nuni.test,A,All\nfirm.test,B,All\nother.test,C,All", "Sector"),
+        ("test,All\nfirm.test,All", None),
+        ("http://uni.test/ All\nfirm.test All\nother.test All", None),
+    ],
+)
+def test_which_column_holds_the_groups(tmp_path, content, column):
+    options = {"groups": saved(tmp_path, "g", content), "group_column": column}
+    assert hubwalk.load_graph(saved(tmp_path, "e", WEB), **options).names == ["All"]
+
+
+@pytest.mark.parametrize("content", ["40, 50", '"","x"\n"1",40\n"2",50', "York Minster\n40\n50"])
+def test_seeds_are_not_taken_for_weights_or_cut_short(tmp_path, content):
+    links = hubwalk.load_map(saved(tmp_path, "e", "1,2\n40,50\nYork,1"))
+    assert links.seeds(files=saved(tmp_path, "s", content)) == {"40": 1, "50": 1}
+    with pytest.raises(InputError, match="no rows"):
+        links.seeds(files=saved(tmp_path, "s", "# none yet\n"))
