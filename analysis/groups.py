@@ -75,7 +75,7 @@ def key_of(member: str) -> tuple[str, str]:
 
 
 def _folded(label: str) -> str:
-    return normalize("NFC", label).casefold()
+    return normalize("NFKC", label).casefold().removesuffix(".")
 
 
 def _suffixes(site: str) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, get_args
+from unicodedata import normalize
 
 from hubwalk.core.errors import UsageError
 from hubwalk.core.identity import with_normal_escapes
@@ -76,6 +77,7 @@ def place_of(name: str) -> tuple[str, str] | None:
 
 @lru_cache(maxsize=100_000)
 def _host_of_authority(authority: str, has_scheme: bool) -> str | None:
+    authority = normalize("NFC", authority)
     if not (has_scheme or looks_like_url(authority)):
         return None
     try:

@@ -105,6 +105,8 @@ def _parquet_layout(path: Path) -> Columns:
 def _by_place(path: Path, header: list[str], used: list[int]) -> Columns:
     """Two or three columns, under a header that does not say which are the ends."""
     width, weight = used[-1] + 1, _headed(header)[2]
+    if header_words(header[used[0]]) & {"target", "destination"}:
+        used = [used[1], used[0], *used[2:]]
     if len(used) == 2:
         return Columns(used[0], used[1], None, width)
     if weight in used:
@@ -188,7 +190,9 @@ def _named_layout(path: Path, sample: list[Row]) -> tuple[Columns, int] | None:
         source, target, weight = _headed(cells)
         if source is not None and target is not None:
             names = Counter(cell for _, row in sample for cell in row)
-            if any(row[1:] and all(it and names[it] > 1 for it in row) for _, row in sample[:at]):
+            above = [it for _, row in sample[:at] if row[1:] and all(row) for it in row[:2]]
+            recurring = [it for it in above if names[it] > 1]
+            if recurring[1:] or not all(map(str.isdigit, recurring)):
                 raise InputError(
                     f"{path}, line {number}: this looks like a header, but has edges above it. "
                     "Put a header first."

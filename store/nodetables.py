@@ -29,11 +29,13 @@ _KEYS = ({"node", "seed"}, _PLACES, _TITLES, _NUMBERS)
 _IDS = (_NUMBERS, {"node"})
 _NAMES = (_PLACES, {"name"}, {"label", "node", *_TITLES})
 _KINDS = {"sector", "category", "province", "region", "state", "country", "type", "community"}
+_KINDS |= {"clas", "cluster"}  # without a final s
 _REMARKS = {"note", "comment", "description", "remark"}
 _WEIGHTS = ({"weight"}, {"relevance", "score", "value"})
 _ANY_HEADING = (*_KEYS, *_NAMES, _KINDS, {"group"}, *_WEIGHTS)
 _SAMPLE_LINES = 200
 _MOST_ABOVE = 10  # rows of title and header
+_WHOLE = re.compile(r"^(\d+)\.0$")
 _REMARK = re.compile(r"^(\S*\.\S+) +#.*")  # after a URL
 _is_number = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?").fullmatch
 
@@ -72,7 +74,7 @@ def read_groups(path: Path, knows: Knows, column: str | None) -> list[tuple[str,
         lambda at: _rank(headed[at], ({"group"},)) is not None,
         lambda at: _rank(headed[at], (_REMARKS,)) is None,
         lambda at: _rank(headed[at], (_KINDS,)) is not None or not table.has_numbers(at),
-        lambda at: _rank(headed[at], _KEYS) is None,
+        lambda at: _rank(headed[at], (*_KEYS, *_NAMES)) is None,
     ):
         others = list(filter(is_likelier, others)) or others
     if len(others) > 1 or (column is not None and not others):
@@ -121,6 +123,10 @@ class _Table:
 
         delimiter = max((*DELIMITERS, None), key=fitness)
         self.rows = list(split_rows(path, lines, delimiter))
+        self.rows = [
+            (line, [it[0] if knows(it[0]) else _WHOLE.sub(r"\1", it[0]), *it[1:]])
+            for line, it in self.rows
+        ]
         self.header, first = self._top() if self.rows else ([], 0)
         self.rows = [row for row in self.rows[first:] if row[1] != self.header]
         if not self.rows:

@@ -212,6 +212,7 @@ def test_seed_files(tmp_path, content, weights):
         "10 20 {}\n20 30 {'colour': 'red', 'weight': 1.0}\n",
         "% asym\n% 2 3 3\n10 20\n20 30\n",
         "# made with numpy\n# weight target source\n1 20 10\n1 30 20\n",
+        "Target URL,Referring page\n20,10\n30,20\n",
         "10,20.0\n20,30.0\n",
         "10 20 0,5\n10 20 0,5\n20 30 1,0\n",
         "source,target\n10,20\nsource,target\n20,30\n",
