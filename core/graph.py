@@ -13,6 +13,7 @@ from scipy.sparse import csr_array, eye_array
 from hubwalk.core.errors import UsageError
 from hubwalk.core.partition import NO_GROUP, Partition, members_of
 from hubwalk.core.sites import host_in, site_of
+from hubwalk.core.threads import in_threads
 
 Node = str | int
 Mask = NDArray[np.bool_]
@@ -235,12 +236,7 @@ class Graph:
         most = min(self.edge_count, size**2)  # only what is filled takes memory
         weights, (columns, pages) = np.empty(most), np.empty((2, most), np.int32)
         starts = np.zeros(size + 1, np.int32)
-        for first, block in self._grouped_rows(group_of, members):
-            if not self_loops:
-                sources = np.repeat(first + np.arange(block.shape[0]), np.diff(block.indptr))
-                block.data[sources == block.indices] = 0
-                block.eliminate_zeros()
-            block.sort_indices()
+        for first, block in self._grouped_rows(group_of, members, self_loops):
             part = slice(starts[first], starts[first] + block.nnz)
             weights[part], pages[part], columns[part] = (
                 block.data.real,
@@ -254,7 +250,7 @@ class Graph:
         return Graph(matrix, names, attributes, {"source_pages": pages[filled]})
 
     def _grouped_rows(
-        self, group_of: NDArray[np.int32], members: csr_array
+        self, group_of: NDArray[np.int32], members: csr_array, self_loops: bool
     ) -> Iterator[tuple[int, csr_array]]:
         """Blocks of the grouped matrix, each with the number of its first row.
 
@@ -265,17 +261,25 @@ class Graph:
         # A product with this adds up what repeats in a row, and drops the column of no group.
         merging = eye_array(size + 1, size, format="csr")
         work = np.cumsum(members @ self.out_degrees()) // max(_EDGES_AT_ONCE, 4 * size)
-        for first, last in pairwise([*np.unique(work, return_index=True)[1].tolist(), size]):
+
+        def block_of(ends: tuple[int, int]) -> tuple[int, csr_array]:
+            first, last = ends
             bounds = members.indptr[first : last + 1]
             rows = self.matrix[members.indices[bounds[0] : bounds[-1]]]
             parts = rows.data, looked_up(column_of, rows.indices), rows.indptr
             reach = csr_array(parts, (rows.shape[0], size + 1)) @ merging
             reach.data = reach.data + 1j
             adding = np.ones(rows.shape[0], complex), np.arange(rows.shape[0], dtype=np.int32)
-            yield (
-                first,
-                csr_array((*adding, bounds - bounds[0]), (last - first, rows.shape[0])) @ reach,
-            )
+            block = csr_array((*adding, bounds - bounds[0]), (last - first, rows.shape[0])) @ reach
+            if not self_loops:
+                sources = np.repeat(first + np.arange(block.shape[0]), np.diff(block.indptr))
+                block.data[sources == block.indices] = 0
+                block.eliminate_zeros()
+            block.sort_indices()
+            return first, block
+
+        borders = [*np.unique(work, return_index=True)[1].tolist(), size]
+        return in_threads(block_of, list(pairwise(borders)))
 
 
 def as_list(nodes: Node | Iterable[Node]) -> list[Node]:

@@ -1,7 +1,6 @@
 """Work on many documents from ordinary code, in worker processes that a document cannot stall."""
 
 import asyncio
-import os
 import sys
 import threading
 from collections import deque
@@ -10,6 +9,7 @@ from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
+from hubwalk.core.threads import core_count
 from hubwalk.crawler.workers import BATCH_BYTES, BATCH_ITEMS, WorkerLost, Workers
 
 Item = TypeVar("Item")
@@ -24,8 +24,7 @@ def in_workers(
     size_of: Callable[[Item], int],
 ) -> Iterator[tuple[Item, Result | WorkerLost]]:
     """In the order of the items, a few batches ahead of the caller."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    count = min(cores or 1, _MOST_WORKERS)
+    count = min(core_count(), _MOST_WORKERS)
     workers, turns = Workers(), asyncio.Semaphore(count)
 
     async def do(batch: list[Item]) -> list[tuple[Item, Result | WorkerLost]]:

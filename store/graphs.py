@@ -16,10 +16,11 @@ from hubwalk.core.graph import Graph, Mask
 from hubwalk.core.identity import fingerprint
 from hubwalk.core.partition import Partition
 from hubwalk.core.records import RELEVANT_FROM, TEXT_FOR_TOPIC, State
+from hubwalk.core.threads import in_threads
 from hubwalk.core.urls import spellings_of
 from hubwalk.parsing.templates import without_template
 from hubwalk.store.aliases import PartOf, final_urls
-from hubwalk.store.columns import ROWS_AT_ONCE, all_fingerprints, column_slices
+from hubwalk.store.columns import COUNT_URLS, ROWS_AT_ONCE, all_fingerprints, column_slices
 from hubwalk.store.reader import IS_HTML, REL_AND_REGION, PageLink, Reader
 from hubwalk.store.schema import REGION_SHIFT, TARGET_DTYPE
 from hubwalk.store.templates import Templates
@@ -57,9 +58,12 @@ class SnapshotPages:
         self._reader = reader
         self._unwanted = _REGION_BITS * content_links | _REL_BITS * no_nofollow
         self._by_fingerprint: tuple[NDArray[np.int64], NDArray[np.intp]] | None = None
-        with reader.transaction() as connection:
-            final = final_urls(connection, part_of)
+        with reader.transaction() as connection, ThreadPoolExecutor(1) as beside:
+            # From here on this view is fixed, and the other one knows at least its URLs.
+            connection.execute(COUNT_URLS).fetchone()
+            folding = beside.submit(_final_urls, reader, part_of)
             capture_ids, url_ids, relevance, packed, rels = _captures(connection, self._unwanted)
+            final = folding.result()
             is_used = _used(connection, final, url_ids, packed)
         self._node_of = np.where(is_used, np.cumsum(is_used, dtype=np.int32) - 1, _NO_NODE)[final]
         order = np.argsort(self._node_of[url_ids], kind="stable")
@@ -80,7 +84,8 @@ class SnapshotPages:
         columns, weights, filled = np.empty(most, np.int32), np.empty(most), 0
         row_sizes, pages = np.zeros(size + 1, np.int32), self._pages
         borders = np.unique(pages.searchsorted(pages[::_PAGES_AT_ONCE])).tolist()
-        for part in map(slice, borders, [*borders[1:], None]):
+
+        def edges_of(part: slice) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
             sources, targets, is_kept = self._links(pages[part], packed[part], rels[part])
             if not self_loops:
                 is_kept &= sources != targets
@@ -88,12 +93,14 @@ class SnapshotPages:
             is_first = np.ones(len(links) + 1, np.bool_)
             is_first[1:-1] = links[1:] != links[:-1]
             firsts = np.flatnonzero(is_first)
-            edges, start, filled = links[firsts[:-1]], filled, filled + len(firsts) - 1
-            columns[start:filled], weights[start:filled] = edges, np.diff(firsts)
-            after = (pages[part].astype(np.int64) + 1) << 32
-            row_sizes[pages[part] + 1] = edges.searchsorted(after) - edges.searchsorted(
-                after - 2**32
-            )
+            edges, after = links[firsts[:-1]], (pages[part].astype(np.int64) + 1) << 32
+            sizes = edges.searchsorted(after) - edges.searchsorted(after - 2**32)
+            row_sizes[pages[part] + 1] = sizes
+            return edges.astype(np.int32), np.diff(firsts)
+
+        for ends, counts in in_threads(edges_of, list(map(slice, borders, [*borders[1:], None]))):
+            start, filled = filled, filled + len(ends)
+            columns[start:filled], weights[start:filled] = ends, counts
         starts = row_sizes.cumsum(dtype=np.int32)
         return csr_array((weights[:filled], columns[:filled], starts), (size, size))
 
@@ -179,6 +186,11 @@ class SnapshotPages:
                 text = without_template(text, paths, templates.of_host(host_id)) if paths else text
                 texts[capture_id] = f"{title}\n{text[:TEXT_FOR_TOPIC]}"
         return [texts.get(capture_id, "") for capture_id in capture_ids]
+
+
+def _final_urls(reader: Reader, part_of: PartOf | None) -> NDArray[np.int64]:
+    with reader.transaction() as connection:
+        return final_urls(connection, part_of)
 
 
 def _captures(
