@@ -57,7 +57,8 @@ def write(folder: Path, pages: int, known: int, internal: float) -> None:
 
 
 def capture(url_id: int, outcome: Outcome, to: int | None) -> tuple:
-    return url_id + 1, url_id, 1, 0, outcome, "", 200, "text/html", 9, 1, to, None, "", "", 0, 0, 0
+    answer = outcome, "", 200, "text/html", 9, 1, to
+    return url_id + 1, url_id, 1, 0, *answer, None, "", "", 0, 0, 0, None
 
 
 def main() -> None:

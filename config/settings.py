@@ -161,6 +161,12 @@ class Settings:
         return bool(self.examples or self.topic or self.topic_from)
 
     @property
+    def topic_settings(self) -> dict[str, Any]:
+        """Equal for settings that give the same relevance."""
+        names = "examples counter_examples topic topic_from classes model embeddings".split()
+        return {name: getattr(self, name) for name in names}
+
+    @property
     def chosen_strategy(self) -> Strategy:
         return self.strategy or ("focused" if self.has_topic else "bfs")
 
@@ -211,6 +217,13 @@ class Settings:
 SETTINGS: dict[str, Setting] = {
     field.name: field.metadata["setting"] for field in dataclasses.fields(Settings)
 }
+
+
+SETTINGS_OF_IMPORT = (*Settings().topic_settings, "max_page_bytes")
+SETTINGS_OF_RECRAWL = tuple(
+    "max_pages max_bytes max_time block_sites delay contact concurrency per_address per_domain "
+    "workers timeout max_page_bytes resolve allow_private proxy insecure_sites".split()
+)
 
 
 def _setting_name(key: str) -> str:

@@ -23,6 +23,10 @@ class SnapshotInUse(SnapshotError):
     """Another crawl is writing to the snapshot."""
 
 
+class BodyWithheld(SnapshotError):
+    """A capture came from an export without page bodies."""
+
+
 class CrawlError(HubwalkError):
     """A crawl cannot go on: none of its examples loaded, or its proxy does not work."""
 

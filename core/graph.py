@@ -224,6 +224,19 @@ class Graph:
         counts = {**self.edge_attributes, "links": self.links}
         return replace(self, matrix=csr_array(parts, matrix.shape), edge_attributes=counts)
 
+    @classmethod
+    def joined(cls, first: "Graph", second: "Graph") -> Self:
+        """The nodes of both, by name. Weights add up."""
+        names: Any = list(dict.fromkeys([*first.names, *second.names]))
+        empty = cls(csr_array((len(names), len(names))), names)
+        return cls(empty.matrix_of(first) + empty.matrix_of(second), names)
+
+    def matrix_of(self, other: "Graph") -> csr_array:
+        """Another's weights, by the numbers that its nodes have here."""
+        numbers = np.array([self.number_of(name) for name in other.names], np.int32)
+        ends = numbers[other.sources()], numbers[other.matrix.indices]
+        return csr_array((other.matrix.data, ends), self.matrix.shape)
+
     def grouped(self, groups: Partition | Iterable[str], *, self_loops: bool = False) -> "Graph":
         """The graph between groups, given each node's. Weights and attributes add up.
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag, StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 # A page is relevant from this relevance up.
 RELEVANT_FROM = 0.5
@@ -16,6 +16,9 @@ MAX_TITLE_LENGTH = 1_000
 UNREACHED = 0xFFFF
 # The place of a link in a <nav> or <footer>, which has no text around it worth the name.
 IN_MENU = -1
+GONE_STATUSES = (404, 410)
+
+Command = Literal["crawl", "recrawl", "import", "merge", "remove"]  # what made a run
 
 
 class Outcome(StrEnum):
@@ -42,10 +45,12 @@ class Outcome(StrEnum):
     TIMEOUT = "timeout"
     CONNECTION_ERROR = "connection_error"
     PROTOCOL_ERROR = "protocol_error"
+    UNCHANGED = "unchanged"
+    DEAD_HOST = "dead_host"
 
     @property
     def is_error(self) -> bool:
-        return self not in (*PAGE_OUTCOMES, *LISTING_OUTCOMES, Outcome.REDIRECT, Outcome.NOT_HTML)
+        return self not in _ANSWERS
 
 
 # Something stands in for the page.
@@ -53,6 +58,19 @@ FLAGS = (Outcome.CONSENT_WALL, Outcome.SOFT_404, Outcome.PARKED_DOMAIN, Outcome.
 # A page came, and its links are in the graph. Only with `ok` does its text count.
 PAGE_OUTCOMES = (Outcome.OK, Outcome.NOINDEX, *FLAGS)
 LISTING_OUTCOMES = (Outcome.SITEMAP, Outcome.FEED)
+_ANSWERS = (
+    *PAGE_OUTCOMES,
+    *LISTING_OUTCOMES,
+    Outcome.REDIRECT,
+    Outcome.NOT_HTML,
+    Outcome.UNCHANGED,
+)
+GONE_OUTCOMES = (Outcome.SOFT_404, Outcome.PARKED_DOMAIN, Outcome.DEAD_HOST)
+# These say what is at a URL now, as do the GONE_STATUSES. A wall or a shell only hides it.
+TELLING_OUTCOMES = (
+    *(it for it in _ANSWERS if it not in FLAGS),
+    *GONE_OUTCOMES,
+)
 
 
 class State(IntEnum):
@@ -82,6 +100,7 @@ class State(IntEnum):
     TLS_ERROR = 21
     REDIRECTED = 22  # requested, and it pointed elsewhere
     GATE = 23  # the same, and it set a cookie: it may point each visitor somewhere else
+    REMOVED = 24
 
     @property
     def label(self) -> str:
@@ -122,6 +141,9 @@ MEANINGS = {
     "timeout": "no complete answer within the timeout",
     "connection_error": "the connection was lost",
     "protocol_error": "the answer was not valid HTTP",
+    "unchanged": "a later request found the same page",
+    "dead_host": "at a recrawl, its host name no longer existed",
+    "removed": "taken out by `hubwalk remove`, and never fetched again",
     "queued": "waiting for its turn",
     "not_followed": "linked only from pages marked nofollow, or from unreached examples",
     "out_of_scope": "outside the crawl's sites (see --scope and --allow-site)",
@@ -263,6 +285,7 @@ class StopReason(StrEnum):
     TOPIC_DRY = "topic_dry"
     NO_NETWORK = "no_network"
     INTERRUPTED = "interrupted"
+    DONE = "done"  # a run that made no request
 
 
 @dataclass(frozen=True, kw_only=True)

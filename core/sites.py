@@ -37,6 +37,15 @@ def _suffix_list() -> "TLDExtract":
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
+def suffix_list_version() -> str:
+    """The date of the Public Suffix List that domains go by."""
+    from importlib.resources import files
+
+    text = files("tldextract").joinpath(".tld_set_snapshot").read_text("utf-8")
+    found = re.search(r"VERSION: (\d{4}-\d\d-\d\d)", text)
+    return found[1] if found else "undated"
+
+
 @lru_cache(maxsize=20_000)
 def domain_of(host: str) -> str:
     """The registered domain. An IP address is its own; an unlisted suffix is one label long."""

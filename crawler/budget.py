@@ -11,7 +11,7 @@ from hubwalk.crawler.frontier import Visit
 
 @dataclass
 class Tally:
-    """Totals over the whole snapshot."""
+    """Totals over the whole snapshot, or over a recrawl."""
 
     next_capture: int
     pages: int
@@ -19,10 +19,14 @@ class Tally:
     without_error: int
     relevant: set[int]  # capture ids
 
+    def take_capture_id(self) -> int:
+        self.next_capture += 1
+        return self.next_capture - 1
+
     def count(self, outcome: Outcome, *, is_first: bool, after_redirect: bool) -> None:
         """A URL counts once, by its latest outcome."""
         self.pages += is_first
-        self.ok += outcome is Outcome.OK
+        self.ok += outcome in (Outcome.OK, Outcome.UNCHANGED)
         self.without_error += (not outcome.is_error) - after_redirect
 
 

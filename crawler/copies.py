@@ -2,13 +2,15 @@
 
 from array import array
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hubwalk.core.sketches import SKETCH_BYTES, similarities
 from hubwalk.store.batch import Batch
+from hubwalk.store.reader import Reader
+from hubwalk.store.texts import ORIGINALS
 
 SAME_FROM = 0.8
 _BANDS = SKETCH_BYTES // 8
@@ -33,6 +35,13 @@ class Copies:
         self._sketches = np.zeros((256, SKETCH_BYTES), np.uint8)
         self._captures, self._canonicals = array("q", [0]), array("q", [_NO_URL])
         self._rebuild()
+
+    @classmethod
+    def of(cls, reader: Reader) -> Self:
+        copies = cls()
+        for originals in reader.in_slices(ORIGINALS):
+            copies.restore(originals)
+        return copies
 
     def sort_in(
         self,
@@ -63,13 +72,18 @@ class Copies:
         self, capture_id: int, url_id: int, canonical: int | None, data: bytes
     ) -> Match | None:
         """What the page repeats. If nothing, it is an original from now on."""
+        if match := self.find(url_id, canonical, data):
+            return match
+        row = self._append([(capture_id, canonical, data)])
+        places = self._places(np.frombuffer(data, np.uint8))  # the table may have grown
+        self._table[places[self._table[places] == 0]] = row
+        return None
+
+    def find(self, url_id: int, canonical: int | None, data: bytes) -> Match | None:
         sketch = np.frombuffer(data, np.uint8)
         rows = self._table[self._places(sketch)]
         shares = similarities(sketch, self._sketches[rows])
         if shares[best := shares.argmax()] < SAME_FROM:
-            row = self._append([(capture_id, canonical, data)])
-            places = self._places(sketch)  # the table may have grown
-            self._table[places[self._table[places] == 0]] = row
             return None
         row = rows[best]
         yields = self._canonicals[row] == url_id and canonical is None

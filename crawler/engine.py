@@ -25,6 +25,7 @@ from hubwalk.crawler.parts import Parts, assemble
 from hubwalk.crawler.refill import HOSTS_PER_REFILL, refill, refill_bar
 from hubwalk.crawler.rescoring import Rescoring
 from hubwalk.crawler.responses import may_pass
+from hubwalk.crawler.rounds import Round
 from hubwalk.crawler.scope import start_urls
 from hubwalk.crawler.steering import Steering
 from hubwalk.crawler.visits import Visits
@@ -49,21 +50,25 @@ async def run_crawl(
     on_progress: OnProgress | None = None,
     *,
     frontier_capacity: int = CAPACITY,
+    plan: Round | None = None,
 ) -> StopReason:
-    """Cancelling it stops the crawl in good order, and the snapshot can be resumed."""
+    """Cancelling it stops the crawl in good order, and the snapshot can be resumed.
+
+    With a `plan` it is a recrawl.
+    """
     stop = asyncio.Event()
 
     async def run() -> StopReason:
         async with AsyncExitStack() as stack:
             writer = await stack.enter_async_context(
-                open_writer(folder, settings, access, example_files)
+                open_writer(folder, "recrawl" if plan else "crawl", settings, access, example_files)
             )
             desk = Desk(settings.workers, settings.max_page_bytes, steering.featurise)
             stack.push_async_callback(desk.close)
             fetcher = Fetcher(settings)
             stack.push_async_callback(fetcher.close)
             parts = await assemble(
-                settings, access, writer, desk, steering, Frontier(frontier_capacity)
+                settings, access, writer, desk, steering, Frontier(frontier_capacity), plan
             )
             return await _Engine(parts, fetcher, stop, on_progress).run()
 
@@ -125,6 +130,10 @@ class _Engine:
     async def _prepare(self) -> StopReason | None:
         """Fetch and learn the examples, recall earlier runs, and queue the start URLs."""
         parts, lessons = self._parts, self._lessons
+        if parts.round:
+            self._doing = None
+            await self._keep_books()
+            return None
         await lessons.queue_examples()
         await lessons.retry_examples()
         deadline = time.monotonic() + _PATIENCE_WITH_EXAMPLES_S
@@ -175,6 +184,8 @@ class _Engine:
         if self._lessons.has_recalled:
             await self._commit()
             await self._look_for_labels()
+            if not self._rescoring.is_under_way and await self._parts.history.has_unscored():
+                self._rescoring.begin(unscored_only=True)  # copies of a page that has gone
             await self._finish_rescoring()
             self._parts.follower.revise(force=True)
 
@@ -268,7 +279,7 @@ class _Engine:
                 return StopReason.MAX_PAGES
         if frontier.pages or frontier.errand_count:
             return None
-        has_more = parts.ledger.shelf or parts.ledger.returning or parts.health.awaited()
+        has_more = parts.ledger.has_more or parts.ledger.returning or parts.health.awaited()
         return None if has_more and not self._doing else StopReason.EXHAUSTED
 
     def _spawn(self, work: Coroutine[Any, Any, None], group: set[asyncio.Task[None]]) -> None:
@@ -297,7 +308,7 @@ class _Engine:
 
     def _is_starved(self) -> bool:
         parts = self._parts
-        if parts.ledger.batch.is_full:
+        if parts.ledger.batch.is_full or (parts.round and parts.round.wants_more):
             return True
         if self._doing or parts.frontier.hosts_ready:
             return False
@@ -327,6 +338,8 @@ class _Engine:
         if reopened:
             await self._lessons.reopen(reopened)
         await refill(self._parts, due, bar)
+        if self._parts.round:
+            await self._parts.round.feed(self._parts.history)
 
     async def _commit(self, reason: StopReason | None = None) -> None:
         for request in self._requests:  # its callback may not have run yet

@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 import time
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -108,7 +109,7 @@ class Fetcher:
         vetted: list[str],
         max_bytes: int,
         *,
-        cookies: str = "",
+        headers: Mapping[str, str] | None = None,
         any_type: bool = False,
     ) -> Exchange:
         """Follows no redirect, and keeps `max_bytes` of a body. Raises NotConnected."""
@@ -125,7 +126,7 @@ class Fetcher:
                 self._session.get(
                     URL(url, encoded=True),
                     allow_redirects=False,
-                    headers={"Cookie": cookies} if cookies else None,
+                    headers=headers,
                     ssl=_relaxed_tls() if is_insecure else True,
                 ) as response,
             ):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hubwalk.crawler.cookies import Cookies
+    from hubwalk.crawler.revisits import Earlier
 
 LAST_PRIORITY = -1e6
 START_PRIORITY = 1e6
@@ -35,6 +36,7 @@ class Visit:
     is_revisit: bool = False  # it redirected before, and may not now
     paid: bool = False  # it has its place in the budget
     cleared: bool = False  # by the robots.txt that was fetched for it, however long it then waits
+    earlier: "Earlier | None" = None  # in a recrawl, what is stored of it
 
 
 @dataclass(slots=True)

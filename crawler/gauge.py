@@ -26,7 +26,9 @@ class Gauge:
         self._counts.append((now, tally.pages))
         return Progress(
             pages=tally.pages,
-            max_pages=parts.settings.max_pages,
+            max_pages=max(parts.round.plan.pages, tally.pages)
+            if parts.round
+            else parts.settings.max_pages,
             ok=tally.ok,
             relevant=len(tally.relevant) if parts.settings.has_topic else None,
             errors=max(0, tally.pages - tally.without_error),

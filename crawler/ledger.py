@@ -28,14 +28,14 @@ from hubwalk.store.history import QueuedUrl
 _NEW = 255
 # Plain numbers compare faster than enum members, and this module sees every link.
 _QUEUED, _SHELVED = int(State.QUEUED), int(State.SHELVED)
-_RETRY = int(State.RETRY)
+_RETRY, _REMOVED = int(State.RETRY), int(State.REMOVED)
 _DONE = frozenset(map(int, CAPTURED_STATES)) - {_RETRY}
 # Verdicts on the way that a URL was reached, which another link can overturn.
 _ON_THE_WAY = frozenset(
     [State.NOT_FOLLOWED, State.TOO_DEEP, State.PRIVATE_ADDRESS, State.FOLDED, State.TRAP]
 )
 
-_Candidate = tuple[int, str, float]  # id, URL, priority
+Candidate = tuple[int, str, float]  # id, URL, priority
 
 
 def _is_named(found_on: int | None, priority: float) -> bool:
@@ -85,6 +85,11 @@ class Ledger:
         self.reopened: set[int] = set()
         # URLs of servers that were parked, to be read back from the catalogue.
         self.returning = array("I")
+
+    @property
+    def has_more(self) -> bool:
+        """Whether URLs wait that are not in the frontier."""
+        return bool(self.shelf)
 
     def count_queued(self) -> int:
         return int(np.count_nonzero(np.frombuffer(self.states, np.uint8) <= _SHELVED))
@@ -168,7 +173,7 @@ class Ledger:
             self.record(Visit(url_id, url, host_of(url), 0.0, found_on), State.FOLDED)
         return url_id
 
-    def _meet_again(self, link: _Candidate, state: int, way: Way) -> bool:
+    def _meet_again(self, link: Candidate, state: int, way: Way) -> bool:
         """Another link to a known URL. Returns whether the URL is to be judged again."""
         url_id, url, priority = link
         old_depth = self.depths[url_id]
@@ -191,7 +196,7 @@ class Ledger:
         if state in _DONE:
             if old_depth == UNREACHED or self.scope.max_depth is not None:
                 self.reopen(url_id)
-        elif state != _RETRY and (
+        elif state not in (_RETRY, _REMOVED) and (
             _is_named(way.found_on, priority) or (state in _ON_THE_WAY and (is_nearer or is_wider))
         ):
             return True
@@ -219,7 +224,7 @@ class Ledger:
         is_full = self._budget.site_is_full(host) and priority < EXAMPLE_PRIORITY
         return State.SITE_BUDGET if is_full else None
 
-    def _admit(self, links: Iterable[_Candidate], way: Way) -> None:
+    def _admit(self, links: Iterable[Candidate], way: Way) -> None:
         """Each goes to the frontier, or straight to the shelf, or is only recorded."""
         states, rows, frontier = self.states, self.batch.urls, self._frontier
         found_on, _, _, chain, cookies = way
@@ -231,7 +236,7 @@ class Ledger:
                 host_id = self._host_id(host)
             if verdict := self.verdict(url_id, url, host, priority, found_on):
                 state = int(verdict)
-            elif priority <= self.shed_below and states[url_id] == _NEW and not chain:
+            elif not chain and self._is_for_later(url_id, priority):
                 state = _SHELVED
                 if priority > shelved.get(host, -math.inf):
                     shelved[host] = priority
@@ -243,6 +248,9 @@ class Ledger:
             rows[url_id] = url_id, url, host_id, found_on, depth, zones, state, priority
         self._put_on_shelf(shelved)
         self._keep_within_capacity()
+
+    def _is_for_later(self, url_id: int, priority: float) -> bool:
+        return priority <= self.shed_below and self.states[url_id] == _NEW
 
     def _host_id(self, host: str) -> int:
         if (host_id := self.hosts.find(hash(host))) < 0:

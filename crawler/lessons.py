@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from hubwalk.config.values import is_url
 from hubwalk.core.addresses import Zone
-from hubwalk.core.errors import CrawlError
+from hubwalk.core.errors import BodyWithheld, CrawlError
 from hubwalk.core.records import (
     FLAGS,
     LISTING_OUTCOMES,
@@ -83,6 +83,9 @@ class Lessons:
                 captures = await self._parts.history.captures_of([example.url_id])
                 example.capture = captures[0] if captures else None
                 if not (example.capture and (target := example.capture.redirect_url)):
+                    if example.capture and example.capture.outcome != Outcome.OK:
+                        last_page = await self._parts.history.last_page(example.url_id)
+                        example.capture = last_page or example.capture
                     break
                 self._queue(example, target, Way(example.url_id, UNREACHED, Zone.PUBLIC))
 
@@ -177,7 +180,10 @@ class Lessons:
         return "the budget was spent" if state is State.QUEUED else MEANINGS[state.label]
 
     async def _read(self, capture: PastCapture) -> tuple[Exchange, Reading]:
-        exchange = self._parts.history.exchange(capture)
+        try:
+            exchange = self._parts.history.exchange(capture)
+        except BodyWithheld as error:
+            return Exchange(url="", started_at=0), Reading(Outcome.DECODE_ERROR, str(error))
         return exchange, await self._parts.desk.read(exchange)
 
     async def recall(self, *, for_scoring: bool) -> None:

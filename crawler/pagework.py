@@ -65,6 +65,7 @@ class Reading:
     sketch: bytes = b""
     features: Any = None
     records: Records | None = None
+    same_as: int | None = None  # if it is UNCHANGED: that capture's id
 
 
 _Parsed = tuple[Reading, ParsedPage | None]
@@ -131,6 +132,8 @@ def _parse(exchange: Exchange, max_bytes: int, wary: bool) -> _Parsed:
 def _parse_body(exchange: Exchange, max_bytes: int, wary: bool) -> _Parsed:
     name, content_type = media_type(exchange)
     is_expected = exchange.wants_listing or "sitemap" in exchange.url
+    if exchange.url.endswith("/robots.txt") and exchange.url.count("/") == 3:
+        return Reading(Outcome.NOT_HTML, "robots.txt"), None
     if not (is_expected or may_be_a_page(name)):
         return Reading(Outcome.NOT_HTML, name[:100]), None
     limit = size_limit(exchange.url, exchange.wants_listing, max_bytes)

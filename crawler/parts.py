@@ -1,8 +1,9 @@
 """The parts of a crawl, put together from what its snapshot holds. A new snapshot holds nothing."""
 
 import math
+import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,7 +24,8 @@ from hubwalk.crawler.politeness import Politeness
 from hubwalk.crawler.recorder import Recorder
 from hubwalk.crawler.redirects import Redirects
 from hubwalk.crawler.responses import LONGEST_RETRY_AFTER_S
-from hubwalk.crawler.scope import SCOPE_STATES, Scope, scope_of
+from hubwalk.crawler.rounds import Round, RoundLedger
+from hubwalk.crawler.scope import SCOPE_STATES, Scope, scope_of, start_urls
 from hubwalk.crawler.steering import Steering
 from hubwalk.crawler.traps import Traps
 from hubwalk.crawler.turns import Turns
@@ -52,6 +54,11 @@ class Parts:
     follower: Follower
     recorder: Recorder
 
+    @property
+    def round(self) -> RoundLedger | None:
+        """The ledger, in a recrawl."""
+        return self.ledger if isinstance(self.ledger, RoundLedger) else None
+
 
 async def assemble(
     settings: Settings,
@@ -60,34 +67,38 @@ async def assemble(
     desk: Desk,
     steering: Steering,
     frontier: Frontier,
+    plan: Round | None,
 ) -> Parts:
     history = History(writer)
-    budget = Budget(settings, time.monotonic())
     last_run = await history.last_run()
-    if last_run and _topic_of(last_run.settings) != _topic_of(settings):
+    if last_run and last_run.settings.topic_settings != settings.topic_settings:
         await history.forget_scores()
+    settings = _of_round(settings, plan) if plan else settings
+    budget = Budget(settings, time.monotonic())
 
     listings = await history.listings()
     known = await _known_urls(history, {url_id: nesting for url_id, nesting, _ in listings})
     # All that is queued starts on the shelf. So does what deserves a second look; the ledger
     # judges each URL again as it comes back.
-    states = [State.QUEUED, *SERVER_STATES]
-    if last_run and scope_of(last_run.settings) != scope_of(settings):
-        states += SCOPE_STATES
-    if last_run and last_run.access.ceiling != access.ceiling:
-        states.append(State.PRIVATE_ADDRESS)
+    states = [State.QUEUED, *([] if plan else await _to_judge_again(history, settings, access))]
     to_shelve = np.flatnonzero(np.isin(np.arange(256), states)[known.states])
     await history.shelve(to_shelve)
     known.states[to_shelve] = State.SHELVED
-    ledger = Ledger(known, Scope(settings), budget, frontier)
-    ledger.reopened = await history.reopened()
-    requests = await history.requests_by_host()
+
+    scope, troubles = Scope(settings, await history.removed_sites()), await history.troubles()
+    next_capture, downloaded = await history.capture_totals()
+    ledger: Ledger
+    if plan:
+        tally, requests = Tally(next_capture, 0, 0, 0, set()), {}
+        ledger = RoundLedger(known, scope, budget, frontier, plan, tally, writer.run_id, troubles)
+    else:
+        tally, requests = await _tally(history, next_capture), await history.requests_by_host()
+        ledger = Ledger(known, scope, budget, frontier)
+        ledger.reopened, budget.bytes = await history.reopened(), downloaded
     for host, pages in requests.items():
         budget.count(host, pages)
 
-    politeness = await _politeness(settings, frontier, history, last_run)
-    next_capture, budget.bytes = await history.capture_totals()
-    tally = await _tally(history, next_capture)
+    politeness = await _politeness(settings, frontier, history, last_run, may_reuse=not plan)
     copies = Copies()
     async for originals in history.originals():
         copies.restore(originals)
@@ -112,7 +123,7 @@ async def assemble(
         politeness=politeness,
         crowds=Crowds(settings.per_address, settings.per_domain),
         health=Health(),
-        troubles=await history.troubles(),
+        troubles=troubles,
         traps=traps,
         tally=tally,
         follower=follower,
@@ -120,6 +131,32 @@ async def assemble(
             writer, ledger, budget, tally, follower, Redirects(ledger), copies, traps
         ),
     )
+
+
+def _of_round(settings: Settings, plan: Round) -> Settings:
+    """A recrawl is not steered, but what it finds is queued within the crawl's scope."""
+    return replace(
+        settings,
+        **Settings().topic_settings,
+        seeds=start_urls(settings),
+        scope=settings.chosen_scope,
+        strategy="bfs",
+        traps="follow",
+        max_pages=plan.max_pages or sys.maxsize,
+        max_pages_per_site=None,
+        max_bytes=plan.max_bytes,
+        max_time=plan.max_time,
+    )
+
+
+async def _to_judge_again(history: History, settings: Settings, access: Access) -> list[State]:
+    states = list(SERVER_STATES)
+    if last_crawl := await history.last_run("crawl"):
+        if scope_of(last_crawl.settings) != scope_of(settings):
+            states += SCOPE_STATES
+        if last_crawl.access.ceiling != access.ceiling:
+            states.append(State.PRIVATE_ADDRESS)
+    return states
 
 
 async def _known_urls(history: History, listings: dict[int, int]) -> KnownUrls:
@@ -133,11 +170,17 @@ async def _known_urls(history: History, listings: dict[int, int]) -> KnownUrls:
 
 
 async def _politeness(
-    settings: Settings, frontier: Frontier, history: History, last_run: PastRun | None
+    settings: Settings,
+    frontier: Frontier,
+    history: History,
+    last_run: PastRun | None,
+    *,
+    may_reuse: bool,
 ) -> Politeness:
+    """A recrawl reads each robots.txt anew: what is forbidden now is among its findings."""
     politeness, now = Politeness(settings, frontier, _quiet_since(last_run)), time.time()
     limits = robots.FILE_OVERHEAD, robots.CACHE_CHARACTERS
-    for file in await history.robots_since(now - robots.FRESH_S, *limits):
+    for file in await history.robots_since(now - robots.FRESH_S, *limits) if may_reuse else ():
         politeness.remember(file)
     for host, until in await history.pauses_after(now):
         politeness.stay_away(host, time.monotonic() + min(until - now, LONGEST_RETRY_AFTER_S))
@@ -153,11 +196,6 @@ async def _tally(history: History, next_capture: int) -> Tally:
         without_error=sum(count for outcome, count in outcomes.items() if not outcome.is_error),
         relevant=await history.relevant_captures(),
     )
-
-
-def _topic_of(settings: Settings) -> tuple[object, ...]:
-    given = settings.examples, settings.counter_examples, settings.topic, settings.topic_from
-    return *given, settings.classes, settings.model, settings.embeddings
 
 
 def _quiet_since(last_run: PastRun | None) -> float:

@@ -23,6 +23,7 @@ from hubwalk.crawler.redirects import Redirects
 from hubwalk.crawler.responses import media_type
 from hubwalk.crawler.traps import Sighting, Traps
 from hubwalk.store.batch import CaptureRow
+from hubwalk.store.warc import Records, WarcAppender
 from hubwalk.store.writer import Writer
 
 _DOCUMENT = re.compile("pdf|word|excel|document|csv")  # in a media type
@@ -41,7 +42,7 @@ class Recorder:
 
     def record(self, visit: Visit, exchange: Exchange, reading: Reading, will_retry: bool) -> None:
         ledger, tally, records = self.ledger, self.tally, reading.records
-        capture_id, tally.next_capture = tally.next_capture, tally.next_capture + 1
+        capture_id = tally.take_capture_id()
         is_first = ledger.states[visit.id] not in CAPTURED_STATES
         is_page = visit.id not in ledger.listings
         is_new_page = is_page and is_first
@@ -74,27 +75,17 @@ class Recorder:
             tally.count(reading.outcome, is_first=is_new_page, after_redirect=visit.is_revisit)
         visit.is_revisit = False
         visit.has_timed_out = reading.outcome is Outcome.TIMEOUT
-        place = self.writer.warc.append(records.data, exchange.started_at) if records else None
-        remarks = reading.detail, "TLS not verified" * exchange.is_unverified
+        if visit.earlier and reading.outcome is Outcome.OK:  # until the recrawl ends, and scores it
+            self.follower.score(capture_id, visit.earlier.capture.relevance)
+        row = archived(self.writer.warc, exchange, reading, records)
         ledger.batch.captures.append(
-            CaptureRow(
+            row._replace(
                 id=capture_id,
                 url_id=visit.id,
                 run_id=self.writer.run_id,
-                fetched_at=exchange.started_at,
-                outcome=reading.outcome.value,
-                detail="; ".join(filter(None, remarks)),
-                status=exchange.status,
-                content_type=exchange.header(b"content-type")[:200],
-                bytes=len(exchange.body),
                 is_page=is_page,
                 redirect_to=redirect_to,
                 canonical=canonical,
-                robots=" ".join(sorted(reading.hints.robots)),
-                digest=records.digest if records else None,
-                warc_id=place[0] if place else None,
-                warc_offset=place[1] if place else None,
-                warc_length=records.response_length if records else None,
             )
         )
 
@@ -152,8 +143,28 @@ class Recorder:
         return original
 
 
+def archived(
+    warc: WarcAppender, exchange: Exchange, reading: Reading, records: Records | None
+) -> CaptureRow:
+    """Appends the records. The row still lacks its ids."""
+    place = warc.append(records.data, exchange.started_at) if records else (None, None)
+    remarks = reading.detail, "TLS not verified" * exchange.is_unverified
+    return CaptureRow(
+        *(0, 0, 0, exchange.started_at, reading.outcome.value, "; ".join(filter(None, remarks))),
+        status=exchange.status,
+        content_type=exchange.header(b"content-type")[:200],
+        bytes=len(exchange.body),
+        robots=" ".join(sorted(reading.hints.robots)),
+        digest=records.digest if records else None,
+        warc_id=place[0],
+        warc_offset=place[1],
+        warc_length=records.response_length if records else None,
+        same_as=reading.same_as,
+    )
+
+
 def _state_after(outcome: Outcome, exchange: Exchange) -> State:
-    if outcome in PAGE_OUTCOMES:
+    if outcome in PAGE_OUTCOMES or outcome is Outcome.UNCHANGED:
         return State.LOADED
     if outcome is Outcome.REDIRECT:
         return State.GATE if exchange.values(b"set-cookie") else State.REDIRECTED

@@ -1,6 +1,7 @@
 """Which URLs a crawl may follow."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from hubwalk.config.settings import Settings
@@ -50,8 +51,9 @@ def _allowed_sites(settings: Settings) -> list[str]:
 
 
 class Scope:
-    def __init__(self, settings: Settings) -> None:
-        self.blocked = SiteSet(settings.block_sites)
+    def __init__(self, settings: Settings, removed_sites: Sequence[str] = ()) -> None:
+        self.blocked = SiteSet((*settings.block_sites, *removed_sites))
+        self._removed = SiteSet(removed_sites)
         self._allowed = SiteSet(_allowed_sites(settings))
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
@@ -60,7 +62,7 @@ class Scope:
 
     def _judge_host(self, host: str) -> State | None:
         if host in self.blocked:
-            return State.BLOCKED
+            return State.REMOVED if host in self._removed else State.BLOCKED
         return State.OUT_OF_SCOPE if self._allowed and host not in self._allowed else None
 
     def verdict(self, url: str, host: str, depth: int, named: bool) -> State | None:
@@ -69,7 +71,7 @@ class Scope:
             return State.URL_TOO_LONG
         verdict = self._host_verdict(host)
         if verdict is not None:
-            return None if named and verdict is not State.BLOCKED else verdict
+            return None if named and verdict is State.OUT_OF_SCOPE else verdict
         if named:
             return None
         if self._exclude and any(pattern.search(url) for pattern in self._exclude):

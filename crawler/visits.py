@@ -22,8 +22,9 @@ from hubwalk.crawler.pagework import size_limit
 from hubwalk.crawler.parts import Parts
 from hubwalk.crawler.politeness import RobotsVisit
 from hubwalk.crawler.responses import REDIRECT_STATUSES, describe, redirect_target
+from hubwalk.crawler.revisits import earlier_at
 from hubwalk.store.batch import RobotsRow
-from hubwalk.store.warc import encode_exchange
+from hubwalk.store.warc import OF_ROBOTS, encode_exchange
 
 # When the budget is spent, a crawl of some size does not sit out the timeout of a request that has
 # waited far longer than is usual. It is retried on a resume.
@@ -140,11 +141,16 @@ class Visits:
         parts, is_robots = self._parts, isinstance(visit, RobotsVisit)
         is_listing = visit.id in parts.ledger.listings
         limit = size_limit(visit.url, is_listing, parts.settings.max_page_bytes)
+        if parts.round and parts.round.is_due(visit.id) and not is_robots:
+            visit.earlier = await earlier_at(parts.history, visit.id)
+        headers = visit.earlier.conditions() if visit.earlier else {}
+        if cookies := visit.cookies and visit.cookies.header_for(visit.url):
+            headers["Cookie"] = cookies
         exchange = await self._fetcher.fetch(
             visit.url,
             vetted,
             robots.MAX_BYTES if is_robots else limit,
-            cookies=visit.cookies.header_for(visit.url) if visit.cookies else "",
+            headers=headers,
             any_type=is_robots or is_listing,
         )
         if exchange.status:
@@ -157,7 +163,8 @@ class Visits:
     async def _read_page(self, visit: Visit, exchange: Exchange) -> None:
         parts, ended = self._parts, time.monotonic()
         await self._room_in_batch()
-        reading = await parts.desk.read(exchange)
+        reading = visit.earlier.confirmed_by(exchange) if visit.earlier else None
+        reading = reading or await parts.desk.read(exchange)
         await self._room_in_batch()
         parts.recorder.record(visit, exchange, reading, self._aftermath.will_retry(visit, exchange))
         self.admission.done(visit)
@@ -171,7 +178,7 @@ class Visits:
     def _read_robots(self, visit: RobotsVisit, exchange: Exchange) -> None:
         parts, ended = self._parts, time.monotonic()
         if exchange.status:
-            parts.writer.warc.append(encode_exchange(exchange, "robots").data, exchange.started_at)
+            parts.writer.warc.append(encode_exchange(exchange, OF_ROBOTS).data, exchange.started_at)
         target = redirect_target(exchange) if exchange.status in REDIRECT_STATUSES else None
         if target and len(target) <= MAX_URL_LENGTH and visit.hops < robots.MAX_REDIRECTS:
             self._follow_robots(visit, exchange, target)

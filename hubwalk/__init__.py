@@ -14,10 +14,15 @@ from hubwalk.core.errors import HubwalkError
 if TYPE_CHECKING:
     from hubwalk.api import acrawl, crawl
     from hubwalk.classifying import classify, make_embeddings, train
+    from hubwalk.comparing import diff
     from hubwalk.config.settings import Settings
     from hubwalk.demo.run import run_demo
     from hubwalk.exporting import export
     from hubwalk.extracting import extract, extract_all
+    from hubwalk.importing import import_archives
+    from hubwalk.merging import merge
+    from hubwalk.recrawling import arecrawl, recrawl
+    from hubwalk.removing import remove
     from hubwalk.reparsing import reparse
     from hubwalk.snapshot import Snapshot, open
     from hubwalk.sources import load_graph, load_map, verify
@@ -37,6 +42,12 @@ _HOMES = {
     "extract": "extracting",
     "extract_all": "extracting",
     "reparse": "reparsing",
+    "arecrawl": "recrawling",
+    "recrawl": "recrawling",
+    "diff": "comparing",
+    "import_archives": "importing",
+    "merge": "merging",
+    "remove": "removing",
     "load_graph": "sources",
     "load_map": "sources",
     "verify": "sources",
@@ -48,15 +59,21 @@ __all__ = [
     "Snapshot",
     "__version__",
     "acrawl",
+    "arecrawl",
     "classify",
     "crawl",
+    "diff",
     "export",
     "extract",
     "extract_all",
+    "import_archives",
     "load_graph",
     "load_map",
     "make_embeddings",
+    "merge",
     "open",
+    "recrawl",
+    "remove",
     "reparse",
     "run_demo",
     "train",

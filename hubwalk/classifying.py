@@ -18,6 +18,7 @@ from hubwalk.config.values import is_url
 from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.records import Document, Outcome
+from hubwalk.core.times import When, end_of
 from hubwalk.core.urls import looks_like_url, typed_url
 from hubwalk.store.documents import (
     class_folders,
@@ -158,6 +159,7 @@ def classify(
     sources: AnyPath | Iterable[AnyPath] = (),
     *,
     texts: Iterable[str] = (),
+    as_of: When | None = None,
     on_error: Callable[[InputError], None] | None = None,
 ) -> Iterator[Classified]:
     """Give each text its likeliest class. A source is a file, a folder, a CSV or a snapshot.
@@ -172,7 +174,7 @@ def classify(
     def documents() -> Iterator[Document]:
         for path in map(user_path, paths):
             try:
-                yield from _documents_of(path)
+                yield from _documents_of(path, end_of(as_of))
             except InputError as error:
                 if on_error is None:
                     raise
@@ -183,14 +185,16 @@ def classify(
     return _classified(model, documents())
 
 
-def _documents_of(path: Path) -> Iterable[Document]:
+def _documents_of(path: Path, as_of: float | None) -> Iterable[Document]:
+    if as_of is not None and not has_catalogue(path):
+        raise UsageError(f"--as-of is for a snapshot, which {path} is not. Leave it out.")
     if not path.is_dir():
         return table_documents(path, labelled=False) if is_table(path) else read_documents(path)
     if not has_catalogue(path):
         if (first := next(documents := documents_in(path), None)) is None:
             raise InputError(f"{path} holds no text. Give a folder of HTML or text files.")
         return chain([first], documents)
-    pages = Reader(path).pages(None, Outcome.OK, False)
+    pages = Reader(path, as_of).checked().pages(None, Outcome.OK, False)
     return (Document(page.url, page.title or "", page.text or "") for page in pages)
 
 

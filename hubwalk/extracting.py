@@ -12,6 +12,7 @@ from selectolax.lexbor import SelectolaxError
 
 from hubwalk.core.errors import InputError, MayParseSlowly, PagePastLimit, UsageError
 from hubwalk.core.paths import AnyPath, user_path
+from hubwalk.core.times import When, end_of
 from hubwalk.core.urls import typed_url
 from hubwalk.parsing.formats import (
     START_BYTES,
@@ -52,6 +53,7 @@ def extract_all(
     metadata: bool = False,
     url: str | None = None,
     one_site: bool = False,
+    as_of: When | None = None,
     on_error: Callable[[InputError], None] | None = None,
 ) -> Iterator[View]:
     """One view for each document in these files, folders and snapshots, in order.
@@ -65,6 +67,8 @@ def extract_all(
     address = typed_url(url) if url else None
     if (one_site or url) and any(map(_is_snapshot, named)):
         raise UsageError("A snapshot knows its pages' sites. Leave out --one-site and --url.")
+    if (until := end_of(as_of)) is not None and not all(map(_is_snapshot, named)):
+        raise UsageError("--as-of is for a snapshot. Leave it out.")
     pipes: dict[AnyPath | bytes, list[_Job]] = {}  # they can be read only once
 
     def jobs() -> Iterator[_Job]:
@@ -75,8 +79,8 @@ def extract_all(
                 and not isinstance(source, bytes)
                 and user_path(source).is_fifo()
             ):
-                pipes[source] = list(_jobs(source, address))
-            yield from pipes.get(source) or _jobs(source, address)
+                pipes[source] = list(_jobs(source, address, until))
+            yield from pipes.get(source) or _jobs(source, address, until)
 
     def views() -> Iterator[View]:
         documents = jobs()
@@ -102,12 +106,12 @@ def _is_snapshot(source: AnyPath | bytes) -> bool:
     return not isinstance(source, bytes) and os.path.isfile(user_path(source) / CATALOGUE)  # noqa: PTH113
 
 
-def _jobs(source: AnyPath | bytes, url: str | None) -> Iterator[_Job]:
+def _jobs(source: AnyPath | bytes, url: str | None, as_of: float | None = None) -> Iterator[_Job]:
     if not isinstance(source, bytes) and _is_snapshot(source):
         from hubwalk.store.reader import Reader
         from hubwalk.stored import StoredDocuments
 
-        yield from StoredDocuments(Reader(user_path(source))).originals()
+        yield from StoredDocuments(Reader(user_path(source), as_of).checked()).originals()
         return
     files: list[AnyPath | bytes] = [source]
     if not isinstance(source, bytes) and os.path.isdir(folder := user_path(source)):  # noqa: PTH112

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from hubwalk.core.errors import InputError, SnapshotInUse, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.records import MEANINGS, RELEVANT_FROM, Outcome
+from hubwalk.core.times import utc
 from hubwalk.core.urls import typed_url
+from hubwalk.store.editor import editing
 from hubwalk.store.labelfile import read_labels, verdict_of
 from hubwalk.store.labels import Labels
-from hubwalk.store.lock import locked
 from hubwalk.store.material import Candidate, Material
-from hubwalk.store.reader import Reader, utc
+from hubwalk.store.reader import Reader
 from hubwalk.topics import SnapshotTopic
 
 _FEWEST_FOR_PRECISION, _MOST_SKIPPED = 10, 0.15
@@ -92,10 +93,11 @@ class Labelling:
         """Score all stored pages under the labels. False if a running crawl will do that."""
         if not self._labels.since(self._labels.learned())[0]:
             return True
-        with suppress(SnapshotInUse), locked(self._reader.folder):
-            topic = SnapshotTopic(self._reader)
-            scores = list(topic.scores())
-            self._material.write_scores(scores, topic.last_label)
+        with suppress(SnapshotInUse), editing(self._reader.folder) as editor:
+            topic = SnapshotTopic(editor)
+            editor.set_scores(list(topic.scores()))
+            editor.commit()
+            self._labels.mark_learned(topic.last_label)
             return True
         return False
 

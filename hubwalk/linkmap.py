@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import compress
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 
@@ -11,15 +12,19 @@ from hubwalk.analysis.views import View, Viewed, Weight
 from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.partition import NO_GROUP
 from hubwalk.core.paths import AnyPath, user_path
+from hubwalk.core.progress import OnWork
 from hubwalk.core.sites import Level, host_grouping, host_in, site_of, tld_of
+from hubwalk.core.times import When, end_of
 from hubwalk.store.graphs import SnapshotPages
 from hubwalk.store.reader import PageLink, Reader
+from hubwalk.store.selection import Selection
 
 if TYPE_CHECKING:
     from hubwalk.analysis import Communities
     from hubwalk.naming import Description
     from hubwalk.store.listedpages import ListedPages
 
+START_SET = 200  # pages, as in Kleinberg's paper
 _MOST_NAMED = 3  # in a warning
 
 log = logging.getLogger("hubwalk")
@@ -37,6 +42,9 @@ class GraphOptions(TypedDict, total=False):
     no_internal: bool
     self_loops: bool
     weight: Weight
+    sites: str | Iterable[str] | None
+    since: When | None
+    as_of: When | None
 
 
 class Edge(NamedTuple):
@@ -57,7 +65,7 @@ class LinkMap:
     """The level is `page` by default, and `host` with groups."""
 
     def __init__(
-        self, source: AnyPath, level: Level | None = None, **options: Unpack[GraphOptions]
+        self, source: AnyPath | Reader, level: Level | None = None, **options: Unpack[GraphOptions]
     ) -> None:
         if unknown := options.keys() - GraphOptions.__annotations__:
             known = ", ".join(GraphOptions.__annotations__)
@@ -67,13 +75,18 @@ class LinkMap:
         column = given.pop("group_column", None)
         filters = {name: bool(given.pop(name, False)) for name in ("content_links", "no_nofollow")}
         self.level: Level = level or ("page" if groups is None else "host")
-        view, path = View(level=self.level, **given), user_path(source)
+        as_of = end_of(given.pop("as_of", None))
+        selection = Selection.typed(given.pop("sites", None), given.pop("since", None))
+        view = View(level=self.level, **given)
+        path = source.folder if isinstance(source, Reader) else user_path(source)
         self._view = view
         self._pages: SnapshotPages | ListedPages
         if path.is_dir():
             if node_list is not None:
                 raise UsageError("A snapshot knows its own nodes. Leave out --node-list.")
-            reader = Reader(path)
+            reader = (
+                source if isinstance(source, Reader) else Reader(path, as_of, selection).checked()
+            )
             self._groups = found = _groups(groups, column, reader.host_names, lambda _: None)
             part_of = found.of_name if found and found.has_paths else None
             self._pages = SnapshotPages(
@@ -89,13 +102,15 @@ class LinkMap:
             for name in (name for name, is_on in filters.items() if is_on):
                 flag = f"--{name.replace('_', '-')}"
                 raise UsageError(f"An edge list says too little of its links for {flag}. Drop it.")
+            if selection or as_of is not None:
+                raise UsageError("--as-of, --since and --site are for a snapshot. Leave them out.")
             self._pages = listed = listedpages.ListedPages(path, node_list and user_path(node_list))
             self._groups = _groups(groups, column, lambda: listed.graph.hosts.names, listed.name_of)
         grouping = None
         if self._groups:
             grouping = self._groups.of_nodes(self._pages.graph)
             if (grouping.of == NO_GROUP).all():
-                raise UsageError(f"The groups match no node of {source}. List its sites or names.")
+                raise UsageError(f"The groups match no node of {path}. List its sites or names.")
             _warn_of(self._groups.unused(), "in the groups")
         self._viewed = Viewed(self._pages.graph, view, grouping)
         self.graph = self._viewed.graph
@@ -147,6 +162,29 @@ class LinkMap:
         if isinstance(self._pages, SnapshotPages):
             return self._pages.links_behind(behind)
         return map(ListedLink._make, behind.edges())
+
+    def titles(self) -> list[str] | None:
+        """Each node's, where the nodes are a snapshot's pages."""
+        if self.level != "page" or self._groups or not isinstance(self._pages, SnapshotPages):
+            return None
+        return list(compress(self._pages.titles(), (self._viewed.node_of != NO_GROUP).tolist()))
+
+    def matching(
+        self, query: str, count: int = START_SET, on_progress: OnWork | None = None
+    ) -> list[str]:
+        """The nodes of the pages that a search finds best: a start set for HITS."""
+        from hubwalk.searching import Searcher
+
+        if not isinstance(self._pages, SnapshotPages):
+            raise UsageError("An edge list has no text to search. Name start nodes with --seed.")
+        pages, node_of = self._pages, self._viewed.node_of
+        found = pages.node_of[
+            Searcher(Reader(pages.reader.folder, pages.reader.as_of)).best(query, on_progress)
+        ]
+        nodes = node_of[found[found != NO_GROUP]]
+        if not len(nodes := nodes[nodes != NO_GROUP][:count]):
+            raise InputError(f"No page of the graph matches {query!r}. Try other words.")
+        return [str(self.graph.names[node]) for node in dict.fromkeys(nodes.tolist())]
 
     def describe(self, communities: "Communities") -> list["Description"]:
         """Each community's name and keyword rule: from its pages' text, else its nodes' names."""

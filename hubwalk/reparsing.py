@@ -4,28 +4,25 @@ import logging
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from hubwalk.config.values import is_url
-from hubwalk.core.errors import InputError, SnapshotError
-from hubwalk.core.identity import fingerprint
+from hubwalk.core.errors import SnapshotError
 from hubwalk.core.paths import AnyPath, user_path
-from hubwalk.core.records import PAGE_OUTCOMES, UNREACHED, Exchange, Outcome, State
-from hubwalk.core.urls import host_of
+from hubwalk.core.records import PAGE_OUTCOMES, Exchange, Outcome
 from hubwalk.crawler.copies import Copies
 from hubwalk.crawler.desk import plain_size
 from hubwalk.crawler.pagework import Reading, work_on
-from hubwalk.crawler.seen import Seen
+from hubwalk.crawler.register import Register
 from hubwalk.parallel import in_workers
+from hubwalk.scoring import score_pages
 from hubwalk.store import schema
 from hubwalk.store.batch import Batch
-from hubwalk.store.derived import MetadataCache
+from hubwalk.store.derived import drop_derived
+from hubwalk.store.editor import Editor, editing
 from hubwalk.store.labels import Labels
-from hubwalk.store.lock import locked
 from hubwalk.store.material import Material
-from hubwalk.store.reader import Reader
-from hubwalk.store.rewrite import Past, Rewrite, rewriting
+from hubwalk.store.rewrite import Past, Rewrite
 from hubwalk.store.warc import load_exchange
 
 _PAGES_AT_ONCE = 500
@@ -46,48 +43,37 @@ def reparse(folder: AnyPath) -> Reparsed:
     Duplicates and relevance follow. It is one transaction, and a page that fails stays as it was.
     """
     path = user_path(folder)
-    schema.require_catalogue(path, to_upgrade=True)
-    with locked(path), rewriting(path) as rewrite:
-        for (warc_id,) in rewrite.rows("SELECT id FROM warcs"):
+    with editing(path) as editor:
+        for (warc_id,) in editor.rows("SELECT id FROM warcs"):
             if not (warc := schema.warc_path(path, warc_id)).is_file():
                 raise SnapshotError(f"{warc} is missing, so nothing has changed. Restore it.")
-        result = _Reparser(path, rewrite).run()
+        result = _Reparser(editor).run()
         if result.failed and not result.pages:
             raise SnapshotError(
                 f"No page of {path} could be read, so nothing has changed. Run `hubwalk verify`."
             )
-        rewrite.set_scores(_scores(rewrite))
-        MetadataCache(path).clear()
+        score_pages(editor)
+        drop_derived(path)
+        editor.commit()
+        drop_derived(path)  # a search may have begun another meanwhile
     return result
 
 
-def _scores(reader: Reader) -> list[tuple[int, float]]:
-    if not reader.settings().has_topic:
-        return []
-    from hubwalk.topics import SnapshotTopic
-
-    try:
-        return list(SnapshotTopic(reader).scores())
-    except InputError as error:
-        log.warning("The pages keep their relevance. %s", error)
-        return []
-
-
 class _Reparser:
-    def __init__(self, folder: Path, rewrite: Rewrite) -> None:
-        self._folder, self._rewrite = folder, rewrite
-        self._seen, self._hosts = Seen(rewrite.fingerprints()), rewrite.host_ids()
+    def __init__(self, editor: Editor) -> None:
+        self._folder = folder = editor.folder
+        self._editor, self._rewrite, self._register = editor, Rewrite(editor), Register(editor)
         self._labelled = Labels(folder).current()
         self._copies, self._batch = Copies(), Batch()
-        settings = rewrite.settings()
+        settings = editor.settings()
         urls = list(filter(is_url, (*settings.examples, *settings.counter_examples)))
-        places = Material(rewrite).locate(urls, originals=False)
+        places = Material(editor).locate(urls, originals=False)
         self._examples = {place.capture_id for place in places.values()}
         self._waiting: deque[Past] = deque()
 
     def run(self) -> Reparsed:
-        rewrite, known = self._rewrite, self._seen.count
-        max_bytes = rewrite.max_page_bytes()
+        editor, rewrite, known = self._editor, self._rewrite, self._register.count
+        max_bytes = editor.max_page_bytes()
         work = partial(work_on, max_bytes=max_bytes, featurise=None)
         pages = changed = gained = failed = 0
         for _, reading in in_workers(
@@ -102,10 +88,10 @@ class _Reparser:
                 failed += 1
                 self._sort_in(past, past.outcome, past.canonical, rewrite.take_sketch(past.id))
             if len(self._batch.links) >= _PAGES_AT_ONCE:
-                rewrite.add(self._batch)
+                editor.add(self._batch)
                 self._batch = Batch()
-        rewrite.add(self._batch)
-        return Reparsed(pages, changed, gained, failed, self._seen.count - known)
+        editor.add(self._batch)
+        return Reparsed(pages, changed, gained, failed, self._register.count - known)
 
     def _exchanges(self) -> Iterator[Exchange]:
         for past in self._rewrite.captures():
@@ -123,10 +109,8 @@ class _Reparser:
         # The user has chosen it.
         if past.id in self._examples or (past.url_id in self._labelled and past.outcome == "ok"):
             outcome = Outcome.OK
-        canonical = None
-        if (url := reading.hints.canonical) and fingerprint(url) != fingerprint(past.url):
-            [canonical] = self._identify([url], [fingerprint(url)], past, State.FOLDED)
-        targets = self._identify(reading.urls, reading.fingerprints, past, State.NOT_FOLLOWED)
+        canonical, targets = self._register.links_of(batch, past.url_id, past.url, reading)
+        batch.settled.add(past.url_id)
         old = self._rewrite.take_page(
             past, outcome, reading.detail, canonical, reading.hints.robots
         )
@@ -141,16 +125,3 @@ class _Reparser:
         if outcome == Outcome.OK and sketch:
             page = past.id, past.url_id, canonical, sketch
             self._copies.sort_in(self._batch, *page, is_example=self._examples.__contains__)
-
-    def _identify(self, urls: list[str], keys: list[int], past: Past, state: State) -> list[int]:
-        batch, known = self._batch, self._seen.count
-        ids = self._seen.identify(keys)
-        for url, key, url_id in zip(urls, keys, ids, strict=True):
-            if url_id >= known and url_id not in batch.urls:
-                if (host := host_of(url)) not in self._hosts:
-                    self._hosts[host] = len(self._hosts)
-                    batch.hosts.append((self._hosts[host], host))
-                row = url_id, url, self._hosts[host], past.url_id, UNREACHED, 0, int(state), 0.0
-                batch.urls[url_id] = row
-                batch.fingerprints.append(key)
-        return ids

@@ -4,13 +4,16 @@ import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from hubwalk.config.settings import Settings
-from hubwalk.core.errors import InputError, UsageError
+from hubwalk.core.errors import InputError
 from hubwalk.core.paths import AnyPath, user_path
+from hubwalk.core.progress import OnWork
 from hubwalk.core.records import Outcome
 from hubwalk.core.sites import Level
+from hubwalk.core.times import When, end_of, span_of
 from hubwalk.store.labels import Labels
 from hubwalk.store.lock import is_locked
 from hubwalk.store.reader import Page, PageLink, Reader, Run, Trap, Trouble
@@ -18,10 +21,12 @@ from hubwalk.store.story import Story, story_of
 
 if TYPE_CHECKING:
     from hubwalk.analysis import Graph, Hits, Ranking
-    from hubwalk.exporting import Content
     from hubwalk.labelling import Labelling
     from hubwalk.linkmap import GraphOptions, LinkMap
     from hubwalk.parsing.metadata.reading import Metadata
+    from hubwalk.searching import Period, Point, Results, Searcher
+    from hubwalk.store.captures import Capture
+    from hubwalk.store.nearest import Shown
     from hubwalk.store.verify import Verdict
 
 log = logging.getLogger("hubwalk")
@@ -50,20 +55,30 @@ class Status:
     traps: list[Trap]
     troubles: list[Trouble]  # servers that were given up on
     runs: int
+    command: str  # of the last
+    first_capture: datetime | None
+    last_capture: datetime | None
     started_at: datetime
     updated_at: datetime
     settings: Settings
 
 
 class Snapshot:
-    """Each method reads what is committed at the time. There is nothing to close."""
+    """Each method reads what is committed at the time. There is nothing to close.
 
-    def __init__(self, folder: AnyPath) -> None:
-        self.folder = user_path(folder)
-        self._reader = Reader(self.folder)
+    With `as_of`, it is the snapshot as it stood at that time, or at the end of that day or month.
+    """
+
+    def __init__(self, folder: AnyPath, as_of: When | None = None) -> None:
+        self.folder, self._as_of = user_path(folder), as_of
+        self._reader = Reader(self.folder, end_of(as_of))
 
     def __repr__(self) -> str:
-        return f"hubwalk.open({str(self.folder)!r})"
+        dated = "" if self._as_of is None else f", as_of={self._as_of!r}"
+        return f"hubwalk.open({str(self.folder)!r}{dated})"
+
+    def as_of(self, when: When | None) -> "Snapshot":
+        return Snapshot(self.folder, when)
 
     @property
     def runs(self) -> list[Run]:
@@ -87,6 +102,7 @@ class Snapshot:
         live = last.progress if is_running else None
         outcomes = self._reader.outcomes()
         totals = self._reader.totals()
+        first_capture, last_capture = self._reader.dates() or (None, None)
         requested = {outcome: outcomes.get(outcome, 0) for outcome in Outcome}
         return Status(
             state="running" if is_running else "stopped" if last.stop_reason else "killed",
@@ -110,7 +126,10 @@ class Snapshot:
             traps=self._reader.traps(),
             troubles=self._reader.troubles(),
             runs=len(runs),
-            started_at=runs[0].started_at,
+            command=last.command,
+            first_capture=first_capture,
+            last_capture=last_capture,
+            started_at=min(run.started_at for run in runs),
             updated_at=last.updated_at,
             settings=last.settings,
         )
@@ -119,7 +138,7 @@ class Snapshot:
         """Check every record's gzip trailer and digests, and the catalogue against the WARC."""
         from hubwalk.store.verify import verify_snapshot
 
-        return verify_snapshot(self._reader)
+        return verify_snapshot(Reader(self.folder))
 
     def why(self, url: str) -> Story:
         """How a URL was found, what became of it, and the words that decided its relevance."""
@@ -150,7 +169,7 @@ class Snapshot:
         """The pages to ask about, the labels given, and the precision that they show."""
         from hubwalk.labelling import Labelling
 
-        return Labelling(self._reader)
+        return Labelling(Reader(self.folder))
 
     def pages(
         self,
@@ -165,11 +184,8 @@ class Snapshot:
         `all` adds those that are only known, as does naming one of their outcomes. A text is
         without what its host's pages repeat, unless you `keep_template`.
         """
-        if relevant is not None and not self.settings.has_topic:
-            raise UsageError(
-                f"{self.folder} was crawled without a topic, so no page has a relevance. "
-                "Resume it with an --example or a --topic to score its pages."
-            )
+        if relevant is not None:
+            self._reader.require_topic()
         return self._reader.pages(relevant, outcome, all, keep_template)
 
     def metadata(self, **choice: Any) -> Iterator[tuple[Page, "Metadata | None"]]:
@@ -189,7 +205,10 @@ class Snapshot:
         """A `.graph`, with the links behind its edges and the text behind its nodes."""
         from hubwalk.linkmap import LinkMap  # scipy is slow to import
 
-        return LinkMap(self.folder, level, **options)
+        return LinkMap(self.folder, level, **self._dated(options))
+
+    def _dated(self, options: "GraphOptions") -> "GraphOptions":
+        return {"as_of": self._as_of, **options}
 
     def graph(self, level: Level | None = None, **options: Unpack["GraphOptions"]) -> "Graph":
         """Links between pages (the default), hosts, domains, top-level domains or `groups`."""
@@ -201,27 +220,81 @@ class Snapshot:
 
         return pagerank(self.graph(level, **options))
 
-    def hits(self, level: Level | None = None, **options: Unpack["GraphOptions"]) -> "Hits":
-        from hubwalk.analysis import hits
-
-        return hits(self.graph(level, **options))
-
-    def export(
+    def hits(
         self,
-        path: AnyPath,
-        *,
-        what: "Content | None" = None,
         level: Level | None = None,
-        keep_template: bool = False,
+        *,
+        query: str | None = None,
         **options: Unpack["GraphOptions"],
-    ) -> str:
-        """Write a graph, the pages or the links, as `hubwalk.export` does."""
-        from hubwalk.exporting import export
+    ) -> "Hits":
+        """Of the whole graph, or around the pages that a search finds."""
+        from hubwalk.analysis import hits, neighbourhood
 
-        return export(
-            self.folder, path, what=what, level=level, keep_template=keep_template, **options
+        links = self.link_map(level, **options)
+        return hits(
+            links.graph if query is None else neighbourhood(links.graph, links.matching(query))
         )
 
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from hubwalk.searching import Searcher
 
-def open(folder: AnyPath) -> Snapshot:
-    return Snapshot(folder)
+        return Searcher(self._reader)
+
+    def search(
+        self,
+        query: str,
+        *,
+        top: int = 10,
+        per_site: int = 3,
+        relevant_only: bool = False,
+        on_progress: OnWork | None = None,
+    ) -> "Results":
+        """The best pages, grouped by site unless `per_site` is 0. A `top` of 0 gives all.
+
+        The first search builds the index, and tells `on_progress` how far that is.
+        """
+        return self._searcher.search(query, top, per_site, relevant_only, on_progress)
+
+    def trend(
+        self,
+        query: str,
+        period: "Period | None" = None,
+        *,
+        relevant_only: bool = False,
+        on_progress: OnWork | None = None,
+    ) -> list["Point"]:
+        """For each period, how many of the pages seen in it match."""
+        return self._searcher.trend(query, period, relevant_only, on_progress)
+
+    def show(self, url: str, as_of: When | None = None) -> "Shown":
+        """The capture nearest to a date, before or after, with the URL's history and in-links."""
+        from hubwalk.store.nearest import nearest_capture
+
+        when = self._as_of if as_of is None else as_of
+        return nearest_capture(Reader(self.folder), url, None if when is None else span_of(when))
+
+    def body(self, url: str, as_of: When | None = None) -> bytes:
+        """That capture's body as it was served, but decompressed."""
+        from hubwalk.stored import StoredDocuments
+
+        shown = self.show(url, as_of)
+        if shown.warc_id is None or shown.warc_offset is None:
+            raise InputError(f"No answer came from {shown.url}, so there is no body.")
+        return StoredDocuments(self._reader).load(shown.url, shown.warc_id, shown.warc_offset)[1]
+
+    def captures(self) -> Iterator["Capture"]:
+        """Every request and what came of it, the earlier ones for a page too."""
+        from hubwalk.store.captures import captures_of
+
+        return captures_of(self._reader)
+
+    def export(self, path: AnyPath, **options: Any) -> str:
+        """Write the snapshot, a graph or a table, as `hubwalk.export` does."""
+        from hubwalk.exporting import export
+
+        return export(self.folder, path, **{"as_of": self._as_of, **options})
+
+
+def open(folder: AnyPath, as_of: When | None = None) -> Snapshot:
+    return Snapshot(folder, as_of)

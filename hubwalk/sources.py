@@ -33,4 +33,4 @@ def verify(source: AnyPath) -> "Verdict":
     from hubwalk.store.verify import verify_file, verify_snapshot
 
     path = user_path(source)
-    return verify_file(path) if path.is_file() else verify_snapshot(Reader(path, to_upgrade=True))
+    return verify_file(path) if path.is_file() else verify_snapshot(Reader(path))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hubwalk.core.errors import InputError, SnapshotError
-from hubwalk.core.records import FLAGS, Outcome
+from hubwalk.core.errors import BodyWithheld, InputError, SnapshotError
+from hubwalk.core.records import FLAGS, Exchange, Outcome
 from hubwalk.crawler.compression import Undecodable, decoded_body
 from hubwalk.crawler.responses import media_type
 from hubwalk.parsing.formats import START_BYTES, format_of_response
@@ -46,12 +46,21 @@ class StoredDocuments:
         templates = Templates(self._reader.rows)
         return (self.original(it, templates.of_host(it.host_id)) for it in self.pages())
 
+    def load(self, url: str, warc_id: int, offset: int) -> tuple[Exchange, bytes]:
+        """A response, and its body decompressed."""
+        try:
+            exchange = load_exchange(self._reader.folder, warc_id, offset)
+            return exchange, decoded_body(exchange, self._max_bytes).data
+        except BodyWithheld as error:
+            raise InputError(str(error)) from None
+        except (SnapshotError, Undecodable) as error:
+            raise InputError(f"{url}: {error}") from None
+
     def original(self, page: Archived, template: Template = NO_TEMPLATE) -> Original | InputError:
         try:
-            exchange = load_exchange(self._reader.folder, page.warc_id, page.offset)
-            body = decoded_body(exchange, self._max_bytes).data
-        except (SnapshotError, Undecodable) as error:
-            return InputError(f"{page.url}: {error}")
+            exchange, body = self.load(page.url, page.warc_id, page.offset)
+        except InputError as error:
+            return error
         name, content_type = media_type(exchange)
         if (format := format_of_response(body[:START_BYTES], name, content_type)) is None:
             return InputError(f"{page.url} is neither HTML, PDF nor text.")

@@ -116,10 +116,10 @@ class SnapshotTopic:
         known: dict[int | None, float] = dict(zip(pages, topic.relevance.tolist(), strict=True))
         return topic, known | {page: float(it) for page, it in (labels | self._example_ids).items()}
 
-    def scores(self) -> Iterator[tuple[int, float]]:
-        """Of every stored page, by capture id."""
+    def scores(self, condition: str = "1") -> Iterator[tuple[int, float]]:
+        """Of every stored page that meets this SQL, by capture id."""
         topic, known = self.fit()
-        for page, title, text in self._material.all_texts():
+        for page, title, text in self._material.all_texts(condition):
             is_known = page in known
             yield (
                 page,
@@ -134,9 +134,14 @@ class SnapshotTopic:
         key, title, text = texts[0] if texts else (None, "", anchors)
         return deciding_words(self.fit(without=key)[0].direction, title, text, self.featurise)
 
+    @property
+    def trained_model(self) -> bytes | None:
+        """The file, if the topic is one from `hubwalk train`."""
+        return self._source if self._source is not None and _is_model(self._source) else None
+
     def as_source(self) -> bytes:
-        if self._source is not None and _is_model(self._source):
-            return self._source
+        if self.trained_model:
+            return self.trained_model
         taken = json.loads(self._source or _NOTHING_TAKEN)
         labelled = self._material.labelled(self._labels.current())
         skipped = {it.capture_id for it in labelled}

@@ -22,6 +22,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, generated_web() as served:
         folder = Path(scratch)
         snapshot = crawl(folder / "snapshot", examples=served.examples("birds", 3), max_pages=25)
+        hubwalk.recrawl(snapshot.folder, max_pages=10)
         snapshot.label({list(snapshot.pages())[-1].url: False})
         expected = {
             "pages": [

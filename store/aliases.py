@@ -36,9 +36,10 @@ WHERE canonical IS NOT NULL
 """
 # The pages of each text, the originals first. Across hosts, a copy is another site's page.
 _COPIES = """
+WITH current AS (SELECT original_id, capture_id FROM latest_duplicates)
 SELECT original_id, host_id, url_id, targets, url FROM (
-    SELECT original_id, capture_id FROM duplicates
-    UNION SELECT original_id, original_id FROM duplicates
+    SELECT original_id, capture_id FROM current
+    UNION SELECT original_id, original_id FROM current
 ) AS copies
 CROSS JOIN latest_captures AS c ON c.id = copies.capture_id
 CROSS JOIN urls ON urls.id = url_id CROSS JOIN links ON links.capture_id = c.id

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from hubwalk.core.records import PAGE_OUTCOMES, Outcome, State
+from hubwalk.core.records import PAGE_OUTCOMES, UNREACHED, Outcome, State
 from hubwalk.store import schema
 from hubwalk.store.columns import CAPTURED, COUNT_URLS
+from hubwalk.store.views import listed
 
 _ROWS_PER_STATEMENT = 500
 Statement = tuple[str, Sequence[Any]]
@@ -26,17 +27,18 @@ class CaptureRow(NamedTuple):
     fetched_at: float
     outcome: str
     detail: str
-    status: int | None
-    content_type: str
-    bytes: int
-    is_page: bool
-    redirect_to: int | None
-    canonical: int | None
-    robots: str
-    digest: str | None
-    warc_id: int | None
-    warc_offset: int | None
-    warc_length: int | None
+    status: int | None = None
+    content_type: str = ""
+    bytes: int = 0
+    is_page: bool = True
+    redirect_to: int | None = None
+    canonical: int | None = None
+    robots: str = ""
+    digest: str | None = None
+    warc_id: int | None = None
+    warc_offset: int | None = None
+    warc_length: int | None = None
+    same_as: int | None = None
 
 
 class Parsed(Protocol):
@@ -68,6 +70,7 @@ class Batch:
     reopened: dict[int, bool] = field(default_factory=dict)  # False once it is done
     pauses: dict[str, float] = field(default_factory=dict)
     captures: list[CaptureRow] = field(default_factory=list)
+    settled: set[int] = field(default_factory=set)  # URLs whose state follows from their captures
     contents: list[tuple[int, str, str, bytes]] = field(default_factory=list)
     links: list[tuple[int, bytes, str, bytes, int]] = field(default_factory=list)
     unflagged: list[tuple[int]] = field(default_factory=list)  # captures named as examples
@@ -128,6 +131,7 @@ def statements(batch: Batch) -> Iterator[Statement]:
     yield from for_rows(
         f"UPDATE captures SET outcome = '{Outcome.OK}' WHERE id IN (VALUES {{}})", batch.unflagged
     )
+    yield from _settling([(url_id,) for url_id in sorted(batch.settled)])
     yield from for_rows("INSERT INTO contents VALUES {}", batch.contents)
     yield from for_rows("INSERT INTO links VALUES {}", batch.links)
     yield from for_rows("INSERT OR REPLACE INTO scores VALUES {}", list(batch.scores.items()))
@@ -150,6 +154,25 @@ def statements(batch: Batch) -> Iterator[Statement]:
     yield from for_rows(
         "DELETE FROM troubles WHERE origin IN (VALUES {})",
         [(origin,) for origin, trouble in batch.troubles.items() if not trouble],
+    )
+
+
+def _settling(ids: Sequence[tuple[int]]) -> Iterator[Statement]:
+    """The next crawl follows the links of a queued URL that gets its capture from elsewhere."""
+    is_new = f"state NOT IN ({CAPTURED})"
+    yield from for_rows(
+        "INSERT OR IGNORE INTO reopened SELECT id FROM urls WHERE id IN (VALUES {}) "
+        f"AND {is_new} AND depth != {UNREACHED}",
+        ids,
+    )
+    yield from for_rows(
+        f"UPDATE urls SET found_on = iif({is_new} AND depth = {UNREACHED}, NULL, found_on), "
+        f"state = (SELECT CASE WHEN outcome IN {listed(PAGE_OUTCOMES)} THEN {State.LOADED:d} "
+        f" WHEN outcome != '{Outcome.REDIRECT}' THEN {State.REQUESTED:d} "
+        f" WHEN state = {State.GATE:d} THEN state ELSE {State.REDIRECTED:d} END "
+        " FROM latest_captures WHERE url_id = urls.id"
+        ") WHERE id IN (VALUES {})",
+        ids,
     )
 
 

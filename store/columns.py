@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,13 @@ def column_query(expression: str) -> str:
 
 def parse_column(joined: str | None) -> NDArray[np.int64]:
     return np.fromstring(joined or "", dtype=np.int64, sep=",")
+
+
+def number_columns(cursor: sqlite3.Cursor) -> NDArray[np.float64]:
+    """A query's columns, as the rows of an array."""
+    width = len(cursor.description)
+    rows = np.fromiter(chain.from_iterable(cursor), np.float64)
+    return rows.reshape(-1, width).T
 
 
 def column_slices(connection: sqlite3.Connection, expression: str) -> Iterator[NDArray[np.int64]]:

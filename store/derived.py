@@ -42,5 +42,7 @@ class MetadataCache:
         with suppress(sqlite3.DatabaseError), self._database() as database:
             database.executemany("INSERT OR REPLACE INTO metadata VALUES (?, ?, ?)", rows)
 
-    def clear(self) -> None:
-        self._path.unlink(missing_ok=True)
+
+def drop_derived(folder: Path) -> None:
+    for name in DERIVED, f"{DERIVED}-journal":
+        (folder / name).unlink(missing_ok=True)

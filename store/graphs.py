@@ -33,6 +33,11 @@ _ONLY_NAMED = f"""
 SELECT url_id FROM listings UNION ALL
 SELECT urls.id FROM captures CROSS JOIN urls ON urls.id = canonical WHERE state = {State.FOLDED:d}
 """
+_HAS_PAST = "SELECT 1 FROM runs WHERE command != 'crawl'"
+_LISTED = """
+SELECT targets FROM listings CROSS JOIN latest_captures AS c USING (url_id)
+JOIN links ON capture_id = c.id
+"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -49,25 +54,28 @@ class SnapshotPages:
         self,
         reader: Reader,
         *,
-        named: bool,
-        self_loops: bool,
-        content_links: bool,
-        no_nofollow: bool,
-        part_of: PartOf | None,
+        named: bool = False,
+        self_loops: bool = False,
+        content_links: bool = False,
+        no_nofollow: bool = False,
+        part_of: PartOf | None = None,
     ) -> None:
-        self._reader = reader
+        self.reader = reader
         self._unwanted = _REGION_BITS * content_links | _REL_BITS * no_nofollow
         self._by_fingerprint: tuple[NDArray[np.int64], NDArray[np.intp]] | None = None
         with reader.transaction() as connection, ThreadPoolExecutor(1) as beside:
             # From here on this view is fixed, and the other one knows at least its URLs.
             connection.execute(COUNT_URLS).fetchone()
             folding = beside.submit(_final_urls, reader, part_of)
-            capture_ids, url_ids, relevance, packed, rels = _captures(connection, self._unwanted)
+            capture_ids, url_ids, relevance, packed, rels = _captures(
+                connection, reader.chosen, self._unwanted
+            )
             final = folding.result()
-            is_used = _used(connection, final, url_ids, packed)
-        self._node_of = np.where(is_used, np.cumsum(is_used, dtype=np.int32) - 1, _NO_NODE)[final]
-        order = np.argsort(self._node_of[url_ids], kind="stable")
-        self._capture_ids, self._pages = capture_ids[order], self._node_of[url_ids[order]]
+            is_used = _used(reader, connection, final, url_ids, packed)
+        # By URL id.
+        self.node_of = np.where(is_used, np.cumsum(is_used, dtype=np.int32) - 1, _NO_NODE)[final]
+        order = np.argsort(self.node_of[url_ids], kind="stable")
+        self._capture_ids, self._pages = capture_ids[order], self.node_of[url_ids[order]]
         size = int(is_used.sum())
         with ThreadPoolExecutor(1) as beside:
             naming = beside.submit(_nodes, reader, is_used, named)
@@ -109,11 +117,11 @@ class SnapshotPages:
     ) -> tuple[NDArray[np.int32], NDArray[np.int32], Mask]:
         """For captures in the order of their pages: each link's ends, and whether it counts."""
         written, counts = _unpacked(packed)
-        sources, targets = np.repeat(pages, counts), self._node_of.take(written)
-        is_kept = np.ones(len(targets), np.bool_)
+        sources, targets = np.repeat(pages, counts), self.node_of.take(written)
+        is_kept = targets != _NO_NODE  # a removed page is none
         if self._unwanted:
             filled = (it or bytes(count) for it, count in zip(rels, counts.tolist(), strict=True))
-            is_kept = np.frombuffer(b"".join(filled), np.uint8) & self._unwanted == 0
+            is_kept &= np.frombuffer(b"".join(filled), np.uint8) & self._unwanted == 0
         is_again = pages[1:] == pages[:-1]
         if is_again.any():  # a page fetched under two names still makes each of its links once
             is_shared = np.append(is_again, False) | np.append(False, is_again)
@@ -128,8 +136,8 @@ class SnapshotPages:
     def page_of(self, typed: str) -> int | None:
         """The node of a URL under any of its names, also typed without scheme or `www.`."""
         if self._by_fingerprint is None:
-            with self._reader.transaction() as connection:
-                keys = all_fingerprints(connection)[: len(self._node_of)]
+            with self.reader.transaction() as connection:
+                keys = all_fingerprints(connection)[: len(self.node_of)]
             self._by_fingerprint = keys, keys.argsort()
         keys, order = self._by_fingerprint
         try:
@@ -138,8 +146,8 @@ class SnapshotPages:
             return None
         for key in map(fingerprint, spellings):
             url_id = order.take(keys.searchsorted(key, sorter=order), mode="clip")
-            if keys[url_id] == key and self._node_of[url_id] != _NO_NODE:
-                return int(self._node_of[url_id])
+            if keys[url_id] == key and self.node_of[url_id] != _NO_NODE:
+                return int(self.node_of[url_id])
         return None
 
     def links_behind(self, edges: Graph) -> Iterator[PageLink]:
@@ -151,8 +159,8 @@ class SnapshotPages:
             _, _, packed, rels, _ = zip(*rows, strict=True)
             written, counts = _unpacked(packed)
             *ends, is_wanted = self._links(pages, packed, rels)
-            is_wanted &= matrix[ends[0], ends[1]] > 0
-            urls = self._reader.urls(np.unique(written[is_wanted]).tolist())
+            is_wanted &= matrix[ends[0], ends[1].clip(0)] > 0
+            urls = self.reader.urls(np.unique(written[is_wanted]).tolist())
             for (_, url, _, bytes_, lines), end, count in zip(
                 rows, counts.cumsum().tolist(), counts.tolist(), strict=True
             ):
@@ -165,7 +173,7 @@ class SnapshotPages:
         first, last = self._pages.searchsorted([nodes[0], nodes[-1] + 1])
         chosen = first + np.flatnonzero(np.isin(self._pages[first:last], nodes))
         capture_ids = self._capture_ids[chosen].tolist()
-        rows = self._reader.rows(
+        rows = self.reader.rows(
             "SELECT c.id, url, targets, rels, anchors FROM captures AS c JOIN urls ON urls.id = "
             f"url_id JOIN links ON capture_id = c.id WHERE c.id {_AMONG}",
             json.dumps(capture_ids),
@@ -173,12 +181,24 @@ class SnapshotPages:
         by_id = {row[0]: row for row in rows}
         return self._pages[chosen], [by_id[capture_id] for capture_id in capture_ids]
 
+    def titles(self) -> list[str]:
+        """Each node's; empty if it was not read."""
+        titles = [""] * self.graph.node_count
+        for start in reversed(range(0, len(self._pages), _PAGES_AT_ONCE)):
+            part = slice(start, start + _PAGES_AT_ONCE)
+            ids = self._capture_ids[part].tolist()
+            query = f"SELECT capture_id, title FROM contents WHERE capture_id {_AMONG}"
+            found = dict(self.reader.rows(query, json.dumps(ids)))
+            for node, key in reversed(list(zip(self._pages[part].tolist(), ids, strict=True))):
+                titles[node] = found.get(key, "")
+        return titles
+
     def texts(self, nodes: NDArray[np.intp]) -> list[str]:
         """Of pages that were read: the title, and the start of the text without its template."""
         capture_ids = self._capture_ids[self._pages.searchsorted(nodes)].tolist()
-        templates, texts = Templates(self._reader.rows), {}
+        templates, texts = Templates(self.reader.rows), {}
         for start in range(0, len(capture_ids), _CAPTURES_AT_ONCE):
-            for capture_id, host_id, title, text, paths in self._reader.rows(
+            for capture_id, host_id, title, text, paths in self.reader.rows(
                 "SELECT c.id, host_id, title, text, paths FROM captures AS c JOIN urls ON "
                 f"urls.id = url_id JOIN contents ON capture_id = c.id WHERE c.id {_AMONG}",
                 json.dumps(capture_ids[start : start + _CAPTURES_AT_ONCE]),
@@ -190,17 +210,21 @@ class SnapshotPages:
 
 def _final_urls(reader: Reader, part_of: PartOf | None) -> NDArray[np.int64]:
     with reader.transaction() as connection:
-        return final_urls(connection, part_of)
+        final = final_urls(connection, part_of)
+    if removed := reader.removed_urls():  # they stand for no other URL
+        orphans = np.flatnonzero(np.isin(final, removed))
+        final[orphans], final[removed] = orphans, removed
+    return final
 
 
 def _captures(
-    connection: sqlite3.Connection, with_rels: int
+    connection: sqlite3.Connection, chosen: str, with_rels: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64], Any, Any]:
     """Those with links: ids, URL ids, relevance, packed targets and, if asked for, their bytes."""
     cursor = connection.execute(
         "SELECT c.id, url_id, relevance, targets, iif(?, rels, NULL) FROM latest_captures AS c "
         "CROSS JOIN links ON links.capture_id = c.id LEFT JOIN scores ON scores.capture_id = c.id "
-        f"WHERE {IS_HTML} ORDER BY c.id",
+        f"WHERE {IS_HTML} AND {chosen} ORDER BY c.id",
         [with_rels],
     )
     numbers, packed, rels = [np.empty((3, 0))], list[bytes](), list[bytes]()
@@ -224,19 +248,31 @@ def _unpacked(packed: Sequence[bytes]) -> tuple[NDArray[np.uint32], NDArray[np.i
 
 
 def _used(
+    reader: Reader,
     connection: sqlite3.Connection,
     final: NDArray[np.int64],
     fetched: NDArray[np.int64],
     packed: Sequence[bytes],
 ) -> Mask:
-    """The URLs that are nodes. A sitemap, a feed or a canonical URL is one only if it is in use."""
+    """The URLs that are nodes. A sitemap, a feed or a canonical URL is one only if it is in use.
+
+    The same holds for any URL where some links are left out, or are of another time.
+    """
     is_shown, is_used = np.ones(len(final), np.bool_), np.zeros(len(final), np.bool_)
-    if only_named := [url_id for (url_id,) in connection.execute(_ONLY_NAMED)]:
-        is_shown[only_named] = False
+    if reader.selection or reader.as_of is not None or connection.execute(_HAS_PAST).fetchone():
+        is_shown[:] = False
+        query = f"SELECT url_id FROM latest_pages AS c WHERE {reader.chosen}"
+        is_shown[[url_id for (url_id,) in connection.execute(query)]] = True
+        query = f"{_LISTED} WHERE {reader.chosen}"
+        packed = [*packed, *(targets for (targets,) in connection.execute(query))]
+    else:
+        is_shown[[url_id for (url_id,) in connection.execute(_ONLY_NAMED)]] = False
+    if not is_shown.all():
         is_shown[fetched] = True
         for start in range(0, len(packed), _PAGES_AT_ONCE):
             is_shown[_unpacked(packed[start : start + _PAGES_AT_ONCE])[0]] = True
     is_used[final[is_shown]] = True
+    is_used[reader.removed_urls()] = False
     return is_used
 
 

@@ -11,11 +11,21 @@ from numpy.typing import NDArray
 
 from hubwalk.config.settings import Settings
 from hubwalk.core.addresses import Access
-from hubwalk.core.records import RELEVANT_FROM, Exchange, State
+from hubwalk.core.records import RELEVANT_FROM, Command, Exchange, State
 from hubwalk.store.batch import RobotsRow
 from hubwalk.store.columns import COUNT_URLS, ROWS_AT_ONCE, column_query, parse_column
 from hubwalk.store.schema import FINGERPRINT_DTYPE, TARGET_DTYPE
-from hubwalk.store.texts import SCORABLE, TEXTS, TEXTS_OF_URLS, Text, texts_after
+from hubwalk.store.texts import (
+    LAST_PAGE,
+    ORIGINALS,
+    SCORABLE,
+    SCORED,
+    TEXTS,
+    TEXTS_OF_URLS,
+    UNSCORED,
+    Text,
+    texts_after,
+)
 from hubwalk.store.warc import load_exchange
 from hubwalk.store.writer import Writer
 
@@ -48,17 +58,19 @@ class PastCapture(NamedTuple):
     is_page: bool
     bytes: int
     links: int
+    digest: str | None
 
 
 _HOSTS_AT_ONCE = 50_000
-_PAST_CAPTURES = """
+_CAPTURES = """
 SELECT c.id, url_id, outcome, detail, status, redirect_to, url, relevance, warc_id, warc_offset,
     EXISTS (SELECT 1 FROM contents WHERE contents.capture_id = c.id AND title || text != ''),
-    is_page, bytes, coalesce((SELECT length(targets) / 4 FROM links WHERE capture_id = c.id), 0)
-FROM latest_captures AS c
+    is_page, bytes, coalesce((SELECT length(targets) / 4 FROM links WHERE capture_id = c.id), 0),
+    digest
+FROM {} AS c
 LEFT JOIN scores ON scores.capture_id = c.id LEFT JOIN urls ON urls.id = redirect_to
 """
-_UNSCORED = "id NOT IN (SELECT capture_id FROM scores)"
+_PAST_CAPTURES = _CAPTURES.format("latest_captures")
 
 
 class History:
@@ -68,12 +80,13 @@ class History:
     async def _rows(self, query: str, *parameters: Any) -> list[Any]:
         return list(await self._writer.database.execute_fetchall(query, parameters))
 
-    async def last_run(self) -> PastRun | None:
+    async def last_run(self, command: Command | None = None) -> PastRun | None:
         """The last earlier run that got as far as a commit."""
         rows = await self._rows(
             "SELECT settings, iif(stop_reason IS NULL, NULL, updated_at), opened, ceiling "
-            "FROM runs WHERE id < ? AND progress IS NOT NULL ORDER BY id DESC LIMIT 1",
-            self._writer.run_id,
+            "FROM runs WHERE id < ? AND (progress IS NOT NULL OR command != 'crawl') "
+            "AND command = coalesce(?, command) ORDER BY id DESC LIMIT 1",
+            *(self._writer.run_id, command),
         )
         if not rows:
             return None
@@ -164,7 +177,8 @@ class History:
         return await self._rows("SELECT outcome, count(*) FROM latest_pages GROUP BY outcome")
 
     async def relevant_captures(self) -> set[int]:
-        rows = await self._rows("SELECT capture_id FROM scores WHERE relevance >= ?", RELEVANT_FROM)
+        query = "SELECT id FROM scores CROSS JOIN latest_captures ON id = capture_id"
+        rows = await self._rows(f"{query} WHERE relevance >= ?", RELEVANT_FROM)
         return {capture_id for (capture_id,) in rows}
 
     async def robots_since(self, when: float, overhead: int, most: int) -> list[RobotsRow]:
@@ -204,17 +218,12 @@ class History:
     async def originals(self) -> AsyncIterator[list[tuple[int, int | None, bytes]]]:
         """Capture id, canonical URL id and sketch of the pages that are no duplicates."""
         after = 0
-        while rows := await self._rows(
-            "SELECT id, canonical, sketch FROM sketches JOIN captures ON id = capture_id "
-            "WHERE capture_id > ? AND id NOT IN (SELECT capture_id FROM duplicates) "
-            "ORDER BY capture_id LIMIT 20000",
-            after,
-        ):
+        while rows := await self._rows(f"{ORIGINALS} LIMIT 20000", after):
             yield rows
             after = rows[-1][0]
 
     async def has_unscored(self) -> bool:
-        return bool(await self._rows(f"{SCORABLE} AND {_UNSCORED} LIMIT 1"))
+        return bool(await self._rows(f"{SCORED} AND {UNSCORED} LIMIT 1"))
 
     async def example_file(self, name: str) -> bytes | None:
         rows = await self._rows("SELECT body FROM example_files WHERE name = ?", name)
@@ -227,6 +236,15 @@ class History:
             json.dumps(url_ids),
         )
         return [PastCapture(*row) for row in rows]
+
+    async def last_page(self, url_id: int) -> PastCapture | None:
+        rows = await self._rows(
+            f"{_CAPTURES.format('captures')} WHERE c.id = ({LAST_PAGE})", url_id
+        )
+        return PastCapture(*rows[0]) if rows else None
+
+    async def removed_sites(self) -> list[str]:
+        return [name for (name,) in await self._rows("SELECT name FROM removals WHERE is_site")]
 
     async def targets(self, capture_id: int) -> NDArray[np.int64]:
         [(packed,)] = await self._rows("SELECT targets FROM links WHERE capture_id = ?", capture_id)
@@ -253,8 +271,11 @@ class History:
                 yield row
 
     async def to_score(self, after: int, count: int, unscored_only: bool) -> list[Text]:
-        return await self._rows(texts_after(_UNSCORED if unscored_only else "1"), after, count)
+        return await self._rows(texts_after(UNSCORED if unscored_only else "1"), after, count)
 
     def exchange(self, capture: PastCapture) -> Exchange:
         exchange = load_exchange(self._writer.folder, capture.warc_id, capture.warc_offset)
         return dataclasses.replace(exchange, wants_listing=not capture.is_page)
+
+    def head(self, capture: PastCapture) -> Exchange:
+        return load_exchange(self._writer.folder, capture.warc_id, capture.warc_offset, body=False)

@@ -5,7 +5,7 @@ Rows are only added. A page's latest row is its label.
 
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -92,6 +92,37 @@ class Labels:
         rows = [(now, population, url_id) for url_id in url_ids]
         with self._writing() as connection:
             connection.executemany("INSERT INTO draws VALUES (?, ?, ?)", rows)
+
+    def absorb(self, other: "Labels", url_id: Callable[[int], int | None], *, whole: bool) -> None:
+        """Another snapshot's, under the ids that their URLs have here. Later labels win.
+
+        A sample and what was learned hold only for the `whole` snapshot that they were made in.
+        """
+        latest = dict(self._rows("SELECT url_id, max(labelled_at) FROM labels GROUP BY url_id"))
+        labels = [
+            (ours, relevant, when)
+            for key, relevant, when in other._rows(
+                "SELECT url_id, relevant, labelled_at FROM labels"
+            )
+            if (ours := url_id(key)) is not None and when > latest.get(ours, 0)
+        ]
+        draws = [(*it, url_id(key)) for *it, key in other._rows("SELECT * FROM draws") if whole]
+        if labels or draws:
+            with self._writing() as connection:
+                connection.executemany("INSERT INTO labels VALUES (NULL, ?, ?, ?)", labels)
+                connection.executemany("INSERT INTO draws VALUES (?, ?, ?)", draws)
+            if whole:
+                self.mark_learned(other.learned())
+
+    def copy_to(self, folder: Path) -> None:
+        if self._rows("SELECT 1 FROM sqlite_master"):
+            self._rows("VACUUM INTO ?", str(folder / LABELS))
+
+    def faults(self) -> list[str]:
+        try:
+            return [it for (it,) in self._rows("PRAGMA integrity_check(10)") if it != "ok"]
+        except SnapshotError as error:
+            return [f"it cannot be read: {error.__context__}"]
 
     def draws(self) -> list[Draw]:
         """The oldest first."""

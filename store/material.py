@@ -1,8 +1,8 @@
-"""What a snapshot holds of its topic, for use outside a crawl. Only `write_scores` changes it."""
+"""What a snapshot holds of its topic, for use outside a crawl."""
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hubwalk.config.settings import Settings
@@ -12,10 +12,8 @@ from hubwalk.core.identity import fingerprint
 from hubwalk.core.records import RELEVANT_FROM, TEXT_FOR_TOPIC, Outcome
 from hubwalk.parsing.formats import START_BYTES, Format, format_of_file, parse_document
 from hubwalk.store.columns import find_urls
-from hubwalk.store.labels import Labels
 from hubwalk.store.reader import Reader
-from hubwalk.store.rewrite import transaction
-from hubwalk.store.texts import SCORABLE, TEXTS, TEXTS_OF_URLS, Text, texts_after
+from hubwalk.store.texts import LAST_PAGE, SCORABLE, TEXTS, TEXTS_OF_URLS, Text, texts_after
 
 _MOST_REDIRECTS = 30
 _SHOWN_CHARACTERS = 600
@@ -63,7 +61,7 @@ class Material:
         named = dict.fromkeys(settings.examples, True)
         named |= dict.fromkeys(settings.counter_examples, False)
         places = self.locate(list(filter(is_url, named)), originals=False)
-        verdicts = {it.capture_id: named[url] for url, it in places.items()}
+        verdicts = {self._last_page(it): named[url] for url, it in places.items()}
         taught = [Taught(*text, verdicts[text[0]]) for text in self.texts(list(verdicts))]
         for name, relevant in named.items():
             if body := None if is_url(name) else self._reader.example_file(name):
@@ -76,6 +74,10 @@ class Material:
                 taught.append(Taught(None, page.title, page.text[:TEXT_FOR_TOPIC], relevant))
         return [example for example in taught if example.title or example.text]
 
+    def _last_page(self, page: Stored) -> int:
+        rows = [] if page.outcome == Outcome.OK else self._reader.rows(LAST_PAGE, page.url_id)
+        return int(rows[0][0]) if rows else page.capture_id
+
     def labelled(self, labels: Mapping[int, bool | None]) -> list[Taught]:
         rows = self._reader.rows(TEXTS_OF_URLS, json.dumps(list(labels)))
         return [Taught(key, title, text, labels[url_id]) for key, url_id, title, text in rows]
@@ -86,14 +88,17 @@ class Material:
     def texts(self, capture_ids: Sequence[int]) -> list[Text]:
         return self._reader.rows(TEXTS, json.dumps(capture_ids))
 
-    def all_texts(self) -> Iterator[Text]:
+    def all_texts(self, condition: str = "1") -> Iterator[Text]:
         after = 0
-        while rows := self._reader.rows(texts_after("1"), after, 500):
+        while rows := self._reader.rows(texts_after(condition), after, 500):
             yield from rows
             after = rows[-1][0]
 
     def most_uncertain(self, count: int) -> list[int]:
-        query = "SELECT capture_id FROM scores ORDER BY abs(relevance - ?), capture_id LIMIT ?"
+        query = (
+            "SELECT id FROM scores CROSS JOIN latest_captures ON id = capture_id "
+            "ORDER BY abs(relevance - ?), id LIMIT ?"
+        )
         return [key for (key,) in self._reader.rows(query, RELEVANT_FROM, count)]
 
     def relevant(self) -> dict[int, int]:
@@ -113,23 +118,15 @@ class Material:
         )
         return [Candidate(*row) for row in rows]
 
-    def write_scores(self, scores: Iterable[tuple[int, float]], last_label: int) -> None:
-        """The caller holds the snapshot's lock."""
-        folder = self._reader.folder
-        remedy = "Nothing is lost; check the disk, and run the command again."
-        with transaction(folder, remedy) as database:
-            database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", scores)
-        Labels(folder).mark_learned(last_label)
-
 
 def _destination(
     connection: sqlite3.Connection, url_id: int | None, originals: bool
 ) -> Stored | None:
     for _ in range(_MOST_REDIRECTS):
         row = connection.execute(
-            "SELECT id, outcome, redirect_to, (SELECT o.url_id FROM duplicates JOIN captures AS o "
-            "ON o.id = original_id WHERE capture_id = c.id) FROM latest_captures AS c "
-            "WHERE url_id = ?",
+            "SELECT id, outcome, redirect_to, (SELECT o.url_id FROM latest_duplicates "
+            "CROSS JOIN captures AS o ON o.id = original_id WHERE capture_id = c.id) "
+            "FROM latest_captures AS c WHERE url_id = ?",
             [url_id],
         ).fetchone()
         if row is None or url_id is None:

@@ -5,9 +5,10 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -25,10 +26,13 @@ from hubwalk.core.records import (
     Rel,
     State,
 )
+from hubwalk.core.times import utc
 from hubwalk.parsing.templates import without_template
 from hubwalk.store import schema
 from hubwalk.store.columns import column_slices
+from hubwalk.store.selection import EVERYTHING, Selection
 from hubwalk.store.templates import Templates
+from hubwalk.store.views import LAST_SEEN
 
 _ROWS_AT_ONCE = 200
 # The entries of a sitemap or a feed are stored as its links, but no page makes them.
@@ -69,6 +73,7 @@ class Run(NamedTuple):
     updated_at: datetime
     stop_reason: str | None
     progress: Progress | None
+    command: str
 
 
 class Totals(NamedTuple):
@@ -93,22 +98,53 @@ class Trouble(NamedTuple):
     detail: str
 
 
-def utc(unix_time: float) -> datetime:
-    return datetime.fromtimestamp(unix_time, UTC)
-
-
 class Reader:
-    """Holds no connection, and no transaction across a `yield`: either would keep a crawl out."""
+    """Holds no connection, and no transaction across a `yield`: either would keep a crawl out.
 
-    def __init__(self, folder: Path, *, to_upgrade: bool = False) -> None:
-        schema.require_catalogue(folder, to_upgrade=to_upgrade)
-        self.folder = folder
+    It sees no capture after `as_of`. Its pages, links and graphs are those of the `selection`.
+    """
+
+    as_of: float | None = None
+    selection = EVERYTHING
+
+    def __init__(
+        self, folder: Path, as_of: float | None = None, selection: Selection = EVERYTHING
+    ) -> None:
+        schema.require_catalogue(folder)
+        self.folder, self.as_of, self.selection = folder, as_of, selection
+
+    def checked(self) -> Self:
+        """Refuses a date or a selection under which nothing at all can be found."""
+        if self.selection.relevant:
+            self.require_topic()
+        if self.as_of is not None:
+            self.require_captures()
+        return self
+
+    def require_topic(self) -> None:
+        if not self.settings().has_topic:
+            raise UsageError(
+                f"{self.folder} was crawled without a topic, so no page has a relevance. "
+                "Resume it with an --example or a --topic to score its pages."
+            )
+
+    def require_captures(self) -> None:
+        if not self.rows("SELECT 1 FROM captures LIMIT 1"):
+            dates = Reader(self.folder).dates()
+            first = f"Its first is of {dates[0]:%Y-%m-%d %H:%M:%S}Z." if dates else "Crawl first."
+            raise UsageError(f"{self.folder} has no capture{' by then' * bool(dates)}. {first}")
+
+    @cached_property
+    def chosen(self) -> str:
+        """The selection as SQL, on a capture named `c`."""
+        return self.selection.condition(self.host_names() if self.selection.sites else ())
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """One consistent view."""
         try:
             with closing(schema.connect_to_read(self.folder)) as connection:
+                schema.show_as_of(connection, self.as_of)
                 connection.execute("BEGIN")
                 yield connection
         except sqlite3.DatabaseError as error:
@@ -127,7 +163,8 @@ class Reader:
 
     def runs(self) -> list[Run]:
         rows = self.rows(
-            "SELECT version, settings, started_at, updated_at, stop_reason, progress FROM runs"
+            "SELECT version, settings, started_at, updated_at, stop_reason, progress, command "
+            "FROM runs ORDER BY id"
         )
         return [
             Run(
@@ -137,8 +174,9 @@ class Reader:
                 utc(updated_at),
                 stop_reason,
                 Progress(**json.loads(progress)) if progress else None,
+                command,
             )
-            for version, settings, started_at, updated_at, stop_reason, progress in rows
+            for version, settings, started_at, updated_at, stop_reason, progress, command in rows
         ]
 
     def settings(self) -> Settings:
@@ -165,6 +203,19 @@ class Reader:
     def host_names(self) -> list[str]:
         return [name for (name,) in self.rows("SELECT name FROM hosts ORDER BY id")]
 
+    def removed_sites(self) -> list[str]:
+        return [name for (name,) in self.rows("SELECT name FROM removals WHERE is_site")]
+
+    def removed_urls(self) -> list[int]:
+        if not self.rows("SELECT 1 FROM removals LIMIT 1"):  # which spares a look at every URL
+            return []
+        return [key for (key,) in self.rows("SELECT id FROM urls WHERE state = ?", State.REMOVED)]
+
+    def dates(self) -> tuple[datetime, datetime] | None:
+        """Of the first capture and the last."""
+        [(first, last)] = self.rows("SELECT min(fetched_at), max(fetched_at) FROM captures")
+        return None if first is None else (utc(first), utc(last))
+
     def example_file_names(self) -> set[str]:
         return {name for (name,) in self.rows("SELECT name FROM example_files")}
 
@@ -176,11 +227,12 @@ class Reader:
         """Every known URL counted once, the most common outcome first.
 
         Sitemaps and feeds that were requested as such are left out, as they are from the budget.
+        The queue has no history, so as of a date only requests count.
         """
         with self.transaction() as connection:
             query = "SELECT outcome, count(*) FROM latest_pages GROUP BY outcome"
             counts = Counter(dict(connection.execute(query).fetchall()))
-            for states in column_slices(connection, "state"):
+            for states in column_slices(connection, "state") if self.as_of is None else ():
                 for state, count in enumerate(np.bincount(states).tolist()):
                     if count and state not in CAPTURED_STATES:
                         counts[State(state).label] += count
@@ -190,7 +242,7 @@ class Reader:
         [row] = self.rows(
             "SELECT count(DISTINCT host_id), coalesce(sum(length(targets)) / 4, 0), "
             "coalesce(sum(relevance >= ?), 0), (SELECT coalesce(sum(bytes), 0) FROM captures), "
-            "(SELECT count(*) FROM duplicates), "
+            "(SELECT count(*) FROM latest_duplicates), "
             f"(SELECT count(*) FROM latest_captures WHERE NOT {IS_HTML}) "
             "FROM latest_captures AS c JOIN links ON links.capture_id = c.id "
             "JOIN urls ON urls.id = url_id LEFT JOIN scores ON scores.capture_id = c.id "
@@ -228,14 +280,14 @@ class Reader:
     ) -> Iterator[Page]:
         templates = Templates(self.rows)
         for rows in self.in_slices(
-            "SELECT c.id, url, outcome, status, fetched_at, title, text, relevance, ("
-            " SELECT url FROM duplicates JOIN captures AS o ON o.id = original_id"
-            " JOIN urls ON urls.id = o.url_id WHERE duplicates.capture_id = c.id"
+            f"SELECT c.id, url, outcome, status, {LAST_SEEN}, title, text, relevance, ("
+            " SELECT url FROM latest_duplicates AS copy CROSS JOIN captures AS o"
+            " ON o.id = original_id JOIN urls ON urls.id = o.url_id WHERE copy.capture_id = c.id"
             "), host_id, paths FROM latest_captures AS c JOIN urls ON urls.id = url_id "
             "LEFT JOIN contents ON contents.capture_id = c.id "
             "LEFT JOIN scores ON scores.capture_id = c.id "
             "WHERE c.id > ?1 AND (?2 IS NULL OR outcome = ?2) AND (is_page OR ?5) "
-            "AND (?3 IS NULL OR (relevance >= ?4) = ?3) ORDER BY c.id",
+            f"AND (?3 IS NULL OR (relevance >= ?4) = ?3) AND {self.chosen} ORDER BY c.id",
             *(outcome, relevant, RELEVANT_FROM, everything or outcome in _OF_LISTINGS),
         ):
             for (
@@ -261,7 +313,7 @@ class Reader:
             for state in State
             if state not in CAPTURED_STATES and (state.label == outcome if outcome else everything)
         ]
-        if states and relevant is None:
+        if states and relevant is None and self.as_of is None:
             for rows in self.in_slices(
                 "SELECT id, url, state FROM urls WHERE id > ? "
                 f"AND state IN ({','.join(f'{state:d}' for state in states)}) ORDER BY id"
@@ -270,10 +322,11 @@ class Reader:
                     yield Page(url, State(state).label, None, None, None, None, None, None)
 
     def links(self, *, content_only: bool = False) -> Iterator[PageLink]:
+        removed = set(self.removed_urls())
         for rows in self.in_slices(
             "SELECT c.id, url, targets, anchors, rels FROM latest_captures AS c "
             "JOIN links ON capture_id = c.id JOIN urls ON urls.id = url_id "
-            f"WHERE c.id > ? AND {IS_HTML} ORDER BY c.id"
+            f"WHERE c.id > ? AND {IS_HTML} AND {self.chosen} ORDER BY c.id"
         ):
             targets = [np.frombuffer(row[2], schema.TARGET_DTYPE).tolist() for row in rows]
             urls = self.urls(list(set().union(*targets)))
@@ -281,7 +334,7 @@ class Reader:
                 # Not strict: without links, "" still splits into one anchor.
                 links = zip(ids, anchors.split("\n"), rels or bytes(len(ids)), strict=False)
                 for target, anchor, rel in links:
-                    if not (content_only and rel >> schema.REGION_SHIFT):
+                    if not ((content_only and rel >> schema.REGION_SHIFT) or target in removed):
                         yield PageLink(source, urls[target], anchor, *REL_AND_REGION[rel])
 
     def urls(self, ids: Sequence[int]) -> dict[int, str]:

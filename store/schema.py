@@ -7,9 +7,9 @@ from pathlib import Path
 
 from hubwalk.core.errors import SnapshotError
 from hubwalk.core.records import State
+from hubwalk.store import views
 
-FORMAT_VERSION = 3
-_UPGRADABLE = 2  # it lacks the paths of lines and the regions of links
+FORMAT_VERSION, OLDEST_FORMAT = 4, 3
 APPLICATION_ID = int.from_bytes(b"hubw")
 
 CATALOGUE = "catalogue.sqlite"
@@ -24,6 +24,20 @@ FINGERPRINT_DTYPE = "<i8"
 # Leaves the catalogue as one file, which opens on read-only media too.
 FOLD_JOURNAL = "PRAGMA busy_timeout = 200; PRAGMA journal_mode = DELETE;"
 
+_SINCE_FORMAT_4 = f"""
+CREATE INDEX captures_of_url ON captures (url_id, fetched_at);
+-- Sites and page URLs that were taken out, and may not come back.
+CREATE TABLE removals (name TEXT PRIMARY KEY, is_site INTEGER NOT NULL, removed_at REAL NOT NULL);
+{views.definitions()}
+PRAGMA user_version = {FORMAT_VERSION};
+"""
+_FROM_FORMAT_3 = f"""
+ALTER TABLE runs ADD COLUMN command TEXT NOT NULL DEFAULT 'crawl';
+ALTER TABLE captures ADD COLUMN same_as INTEGER;
+DROP VIEW latest_pages; DROP VIEW latest_captures; DROP INDEX captures_of_url;
+{_SINCE_FORMAT_4}
+"""
+
 SCHEMA = f"""
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
@@ -35,7 +49,8 @@ CREATE TABLE runs (
     progress TEXT,  -- JSON
     stamp TEXT NOT NULL,  -- tells the folder that it ran in from a copy
     opened INTEGER NOT NULL,  -- private address ranges that any start URL may lie in
-    ceiling INTEGER NOT NULL  -- and those beyond which `urls.zones` is not believed
+    ceiling INTEGER NOT NULL,  -- and those beyond which `urls.zones` is not believed
+    command TEXT NOT NULL
 );
 -- Also what `topic_from` named: a model, or the texts of a topic as JSON.
 CREATE TABLE example_files (name TEXT PRIMARY KEY, body BLOB NOT NULL);
@@ -63,7 +78,7 @@ CREATE TABLE captures (
     url_id INTEGER NOT NULL,
     run_id INTEGER NOT NULL,
     fetched_at REAL NOT NULL,
-    outcome TEXT NOT NULL,
+    outcome TEXT NOT NULL,  -- or the state that kept a recrawl from asking
     detail TEXT NOT NULL,
     status INTEGER,
     content_type TEXT NOT NULL,
@@ -75,13 +90,9 @@ CREATE TABLE captures (
     digest TEXT,
     warc_id INTEGER,
     warc_offset INTEGER,
-    warc_length INTEGER
+    warc_length INTEGER,
+    same_as INTEGER  -- if it is unchanged: the earlier capture that has its text and links
 );
-CREATE INDEX captures_of_url ON captures (url_id);
-CREATE VIEW latest_captures AS SELECT * FROM captures AS own WHERE NOT EXISTS (
-    SELECT 1 FROM captures AS later WHERE later.url_id = own.url_id AND later.id > own.id
-);
-CREATE VIEW latest_pages AS SELECT * FROM latest_captures WHERE is_page;
 CREATE TABLE contents (
     capture_id INTEGER PRIMARY KEY,
     title TEXT NOT NULL,
@@ -109,7 +120,7 @@ CREATE TABLE robots (origin TEXT PRIMARY KEY, fetched_at REAL NOT NULL, rules TE
 -- Servers that were given up on, and have not answered since.
 CREATE TABLE troubles (origin TEXT PRIMARY KEY, state INTEGER NOT NULL, detail TEXT NOT NULL);
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
+{_SINCE_FORMAT_4}
 """
 
 
@@ -125,19 +136,26 @@ def stamp_of(folder: Path) -> str:
 
 
 def upgrade(database: sqlite3.Connection) -> None:
-    """Within the transaction that parses all pages again."""
-    if database.execute("PRAGMA user_version").fetchone() == (_UPGRADABLE,):
-        database.execute("ALTER TABLE contents ADD COLUMN paths BLOB NOT NULL DEFAULT x''")
-        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    if _is_format_3(database):
+        database.executescript(f"BEGIN; {_FROM_FORMAT_3} COMMIT;")
 
 
-def require_catalogue(folder: Path, *, to_upgrade: bool = False) -> None:
-    if not has_catalogue(folder, to_upgrade=to_upgrade):
+def _is_format_3(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("PRAGMA user_version").fetchone() == (3,))
+
+
+def show_as_of(database: sqlite3.Connection, as_of: float | None) -> None:
+    """Make a connection that only reads see the newest format, and nothing after a date."""
+    database.executescript(views.shadows(as_of, is_format_3=_is_format_3(database)))
+
+
+def require_catalogue(folder: Path) -> None:
+    if not has_catalogue(folder):
         found = "is not a snapshot" if folder.exists() else "does not exist"
         raise SnapshotError(f"{folder} {found}. Name a folder made by `hubwalk crawl`.")
 
 
-def has_catalogue(folder: Path, *, to_upgrade: bool = False) -> bool:
+def has_catalogue(folder: Path) -> bool:
     """Whether a folder holds a catalogue of ours. Raises if it holds one that we cannot read."""
     if not (folder / CATALOGUE).is_file():
         return False
@@ -162,14 +180,10 @@ def has_catalogue(folder: Path, *, to_upgrade: bool = False) -> bool:
             f"{folder} is a snapshot of format {version}, and this hubwalk reads up to "
             f"{FORMAT_VERSION}. Upgrade hubwalk."
         )
-    if version == _UPGRADABLE and not to_upgrade:
+    if version < OLDEST_FORMAT:
         raise SnapshotError(
-            f"{folder} is a snapshot of format {version}. `hubwalk reparse` brings it up to date."
-        )
-    if version < _UPGRADABLE:
-        raise SnapshotError(
-            f"{folder} is a snapshot of format {version}, which no release wrote. Its WARC files "
-            "open in any WARC reader; crawl into a new folder."
+            f"{folder} is a snapshot of format {version}, which no release wrote. Import its "
+            "WARC files into a new folder."
         )
     return True
 

@@ -12,6 +12,7 @@ import numpy as np
 from hubwalk.core.errors import InputError
 from hubwalk.core.identity import fingerprint
 from hubwalk.core.records import (
+    CAPTURED_STATES,
     LISTING_OUTCOMES,
     MEANINGS,
     RELEVANT_FROM,
@@ -20,10 +21,11 @@ from hubwalk.core.records import (
     State,
     WordWeight,
 )
+from hubwalk.core.times import utc
 from hubwalk.core.urls import origin_of, typed_url
 from hubwalk.store.columns import find_urls
 from hubwalk.store.labels import Labels
-from hubwalk.store.reader import IS_HTML, Reader, utc
+from hubwalk.store.reader import IS_HTML, Reader
 from hubwalk.store.schema import TARGET_DTYPE, warc_path
 
 MOST_IN_LINKS = 20
@@ -31,7 +33,7 @@ MOST_IN_LINKS = 20
 
 class Step(NamedTuple):
     url: str
-    via: str  # start, example, counter-example, link, redirect, sitemap, feed or mention
+    via: str  # start, example, counter-example, import, link, redirect, sitemap, feed or mention
     anchor: str | None = None
 
 
@@ -76,26 +78,18 @@ class Story:
 
 
 def story_of(reader: Reader, typed: str) -> Story:
-    url = typed_url(typed)
-    spellings = (
-        [url] if "://" in typed else [f"{s}:{url.partition(':')[2]}" for s in ("https", "http")]
-    )
     settings = reader.settings()
     roles = dict.fromkeys(settings.examples, "example")
     roles |= dict.fromkeys(settings.counter_examples, "counter-example")
     with reader.transaction() as connection:
-        found = find_urls(connection, keys := list(map(fingerprint, spellings)))
-        url_id = next((found[key] for key in keys if key in found), None)
-        if url_id is None:
-            raise InputError(
-                f"{url} is not in {reader.folder}: no fetched page links to it. "
-                "`hubwalk pages --all` lists the URLs that are."
-            )
+        url_id = known_url(reader, connection, typed)
         query = "SELECT url, depth, state, priority FROM urls WHERE id = ?"
         url, depth, state, priority = connection.execute(query, [url_id]).fetchone()
-        attempts = _attempts(connection, reader, url_id)
-        last = attempts[-1] if attempts else None
-        outcome, detail = (last.outcome, last.detail) if last else (State(state).label, "")
+        attempts = attempts_at(reader, connection, url_id)
+        query = "SELECT id FROM latest_captures WHERE url_id = ?"
+        last = next((attempts[key] for (key,) in connection.execute(query, [url_id])), None)
+        waiting = State.QUEUED if state in CAPTURED_STATES else State(state)  # as of an early date
+        outcome, detail = (last.outcome, last.detail) if last else (waiting.label, "")
         if state in SERVER_STATES:
             query = "SELECT detail FROM troubles WHERE origin = ?"
             (detail,) = connection.execute(query, [origin_of(url)]).fetchone() or [""]
@@ -114,28 +108,46 @@ def story_of(reader: Reader, typed: str) -> Story:
             relevant=None if relevance is None else relevance >= RELEVANT_FROM,
             label=Labels(reader.folder).current().get(url_id),
             path=_path(connection, url_id, roles),
-            in_links=list(islice(_in_links(connection, url_id), MOST_IN_LINKS)),
-            attempts=attempts,
+            in_links=list(islice(in_links(connection, url_id), MOST_IN_LINKS)),
+            attempts=list(attempts.values()),
         )
 
 
-def _attempts(connection: sqlite3.Connection, reader: Reader, url_id: int) -> list[Attempt]:
+def known_url(reader: Reader, connection: sqlite3.Connection, typed: str) -> int:
+    url = typed_url(typed)
+    spellings = (
+        [url] if "://" in typed else [f"{s}:{url.partition(':')[2]}" for s in ("https", "http")]
+    )
+    found = find_urls(connection, keys := list(map(fingerprint, spellings)))
+    for key in keys:
+        if key in found:
+            return found[key]
+    raise InputError(
+        f"{url} is not in {reader.folder}: no fetched page links to it. "
+        "`hubwalk pages --all` lists the URLs that are."
+    )
+
+
+def attempts_at(reader: Reader, connection: sqlite3.Connection, url_id: int) -> dict[int, Attempt]:
+    """By capture id, the oldest first."""
     rows = connection.execute(
-        "SELECT fetched_at, outcome, detail, status, url, title, relevance, "
+        "SELECT c.id, fetched_at, outcome, detail, status, url, title, relevance, "
         "(SELECT url FROM urls WHERE id = c.canonical), (SELECT url FROM captures AS o "
         " JOIN urls ON urls.id = o.url_id WHERE o.id = original_id), "
         "similarity, robots, warc_id, warc_offset "
-        "FROM captures AS c LEFT JOIN urls ON urls.id = redirect_to "
-        "LEFT JOIN duplicates ON duplicates.capture_id = c.id "
+        "FROM captures AS c LEFT JOIN urls ON urls.id = redirect_to LEFT JOIN ("
+        " SELECT copy.* FROM captures CROSS JOIN latest_duplicates AS copy ON capture_id = id"
+        " WHERE url_id = ?1"
+        ") AS copy ON copy.capture_id = c.id "
         "LEFT JOIN contents ON contents.capture_id = c.id "
-        "LEFT JOIN scores ON scores.capture_id = c.id WHERE url_id = ? ORDER BY c.id",
+        "LEFT JOIN scores ON scores.capture_id = c.id WHERE url_id = ?1 ORDER BY fetched_at, c.id",
         [url_id],
     )
-    attempts = []
-    for fetched_at, *facts, warc_id, offset in rows:
+    attempts = {}
+    for key, fetched_at, *facts, warc_id, offset in rows:
         path = None if warc_id is None else warc_path(reader.folder, warc_id)
         warc = path and path.relative_to(reader.folder).as_posix()
-        attempts.append(Attempt._make([utc(fetched_at), *facts, warc, offset]))
+        attempts[key] = Attempt._make([utc(fetched_at), *facts, warc, offset])
     return attempts
 
 
@@ -144,7 +156,7 @@ def _anchor_to(url_id: int, targets: bytes, anchors: str) -> str | None:
     return anchors.split("\n")[int(places[0])] if len(places) else None
 
 
-def _in_links(connection: sqlite3.Connection, url_id: int) -> Iterator[InLink]:
+def in_links(connection: sqlite3.Connection, url_id: int) -> Iterator[InLink]:
     rows = connection.execute(
         "SELECT url, targets, anchors, relevance FROM links "
         "CROSS JOIN latest_captures AS c ON c.id = links.capture_id JOIN urls ON urls.id = url_id "
@@ -160,16 +172,19 @@ def _in_links(connection: sqlite3.Connection, url_id: int) -> Iterator[InLink]:
 def _path(connection: sqlite3.Connection, url_id: int | None, roles: dict[str, str]) -> list[Step]:
     steps: dict[int, Step] = {}
     while url_id is not None and url_id not in steps:
-        url, found_on, source, targets, anchors = connection.execute(
-            "SELECT url, found_on, outcome, targets, anchors FROM urls "
-            "LEFT JOIN latest_captures AS c ON c.url_id = found_on "
-            "LEFT JOIN links ON capture_id = c.id WHERE urls.id = ?",
-            [url_id],
-        ).fetchone()
+        # The capture that led here may no longer be its page's latest.
+        ways = connection.execute(
+            "SELECT url, depth, found_on, outcome, targets, anchors FROM urls "
+            "LEFT JOIN captures AS c ON c.url_id = found_on LEFT JOIN links ON capture_id = c.id "
+            "WHERE urls.id = ?1 ORDER BY redirect_to IS ?1 OR instr(targets, ?2) IS TRUE DESC, "
+            "targets IS NULL, c.id",
+            [url_id, np.array([url_id], TARGET_DTYPE).tobytes()],
+        )
+        url, depth, found_on, source, targets, anchors = ways.fetchone()
         anchor = _anchor_to(url_id, targets or b"", anchors)
         if found_on is None:
-            steps[url_id] = Step(url, roles.get(url, "start"))
-        elif targets is None:
+            steps[url_id] = Step(url, roles.get(url, "import" if depth == UNREACHED else "start"))
+        elif targets is None and source is not None:
             steps[url_id] = Step(url, "redirect")
         elif source in LISTING_OUTCOMES:
             steps[url_id] = Step(url, source, anchor)

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,16 @@ from hubwalk.core.identity import fingerprint, identity
 from hubwalk.core.records import PAGE_OUTCOMES, Outcome, Region, State
 from hubwalk.store import schema
 from hubwalk.store.columns import CAPTURED, COUNT_URLS, all_fingerprints
+from hubwalk.store.labels import Labels
 from hubwalk.store.lock import is_locked
 from hubwalk.store.reader import Reader
-from hubwalk.store.warccheck import checked_records
+from hubwalk.store.views import listed
+from hubwalk.store.wacz import ZIP_ERRORS, Wacz
+from hubwalk.store.warcwalk import checked_records
 
 MAX_FAULTS = 1_000
-_PAGES = tuple(map(str, PAGE_OUTCOMES))
+_PAGES = listed(PAGE_OUTCOMES)
+_OUTCOMES = listed([*Outcome, *(state.label for state in State)])
 # Each counts rows that should not be there.
 _RULES = {
     "URL ids are missing": f"SELECT ({COUNT_URLS}) - count(*) FROM urls",
@@ -50,14 +54,23 @@ _RULES = {
         f"OR found_on NOT BETWEEN 0 AND ({COUNT_URLS}) - 1"
     ),
     "captures have an unknown outcome, or name an unknown URL": (
-        f"SELECT count(*) FROM captures WHERE outcome NOT IN {tuple(map(str, Outcome))} "
+        f"SELECT count(*) FROM captures WHERE outcome NOT IN {_OUTCOMES} "
         f"OR redirect_to >= ({COUNT_URLS}) OR canonical >= ({COUNT_URLS})"
     ),
     "duplicates have no original": (
         "SELECT count(*) FROM duplicates WHERE original_id NOT IN (SELECT id FROM captures)"
     ),
     "pages were stored twice": (
-        f"SELECT count(*) - count(DISTINCT url_id) FROM captures WHERE outcome IN {_PAGES}"
+        "SELECT count(*) - count(DISTINCT url_id) FROM captures "
+        f"WHERE outcome IN {_PAGES} AND NOT EXISTS (SELECT 1 FROM runs WHERE command != 'crawl')"
+    ),
+    "captures are of no known run": (
+        "SELECT count(*) FROM captures WHERE run_id NOT IN (SELECT id FROM runs)"
+    ),
+    "revisits repeat no capture of their URL": (
+        "SELECT count(*) FROM captures AS c WHERE (same_as IS NOT NULL "
+        f"OR outcome = '{Outcome.UNCHANGED}') AND NOT EXISTS (SELECT 1 FROM captures AS first "
+        "WHERE first.id = c.same_as AND first.url_id = c.url_id AND first.same_as IS NULL)"
     ),
 }
 
@@ -86,13 +99,37 @@ class Verdict:
 
 
 def verify_file(path: Path) -> Verdict:
-    if not path.name.lower().endswith((".warc", ".warc.gz")):
-        raise InputError(f"{path} is not a WARC file. Give a snapshot, a .warc or a .warc.gz.")
-    verdict = Verdict()
-    _check_file(path, str(path), path.stat().st_size, {}, verdict)
+    name, verdict = path.name.lower(), Verdict()
+    if not name.endswith((".warc", ".warc.gz", ".arc", ".arc.gz", ".wacz")):
+        raise InputError(f"{path} is not an archive. Give a snapshot, or a WACZ, WARC or ARC file.")
+    with path.open("rb") as file:
+        if name.endswith(".wacz"):
+            _check_wacz(file, str(path), verdict)
+            return verdict
+        verdict.files = 1
+        _check_records(file, str(path), path.stat().st_size, {}, verdict)
     if not verdict.records and verdict.ok:
         verdict.add(str(path), None, "it is empty")
     return verdict
+
+
+def _check_wacz(file: IO[bytes], name: str, verdict: Verdict) -> None:
+    try:
+        wacz = Wacz(file)
+    except ZIP_ERRORS as error:
+        verdict.add(name, None, f"its ZIP directory is damaged or cut off ({error})")
+        return
+    verdict.files = len(wacz.entries)
+    for entry, fault in wacz.faults():
+        verdict.add(entry, None, fault)
+    for entry in wacz.archives():
+        try:
+            with wacz.open_seekable(entry) as archive:
+                _check_records(archive, entry, wacz.entries[entry].file_size, {}, verdict)
+        except ZIP_ERRORS as error:
+            verdict.add(entry, None, f"it cannot be read ({error})")
+    if verdict.ok and wacz.is_seal_broken():
+        verdict.add(name, None, "its files are whole, but the ZIP around them is damaged")
 
 
 def verify_snapshot(reader: Reader) -> Verdict:
@@ -103,12 +140,18 @@ def verify_snapshot(reader: Reader) -> Verdict:
         with reader.transaction() as connection:
             sizes = dict(connection.execute("SELECT id, size FROM warcs").fetchall())
             last = connection.execute("SELECT stop_reason FROM runs ORDER BY id DESC").fetchone()
-            for fault in _catalogue_faults(reader, connection):
-                verdict.add(schema.CATALOGUE, None, fault)
+        for fault in catalogue_faults(reader):
+            verdict.add(schema.CATALOGUE, None, fault)
+        for fault in Labels(folder).faults():
+            verdict.add(schema.LABELS, None, fault)
         may_have_tail = not (last and last[0]) or is_locked(folder)
         for warc_id, size in sizes.items():
             path = schema.warc_path(folder, warc_id)
-            _check_file(path, _name(path), size, _captures_in(reader, warc_id, size), verdict)
+            if size:
+                _check_file(path, _name(path), size, _captures_in(reader, warc_id, size), verdict)
+            elif path.exists():
+                verdict.add(_name(path), None, "a `hubwalk remove` was cut off; run it again")
+                found.discard(path)
     except SnapshotError as error:
         verdict.add(schema.CATALOGUE, None, f"it cannot be read: {error.__context__ or error}")
         return verdict
@@ -123,6 +166,11 @@ def verify_snapshot(reader: Reader) -> Verdict:
 
 def _name(path: Path) -> str:
     return f"{path.parent.name}/{path.name}"
+
+
+def catalogue_faults(reader: Reader) -> Iterator[str]:
+    with reader.transaction() as connection:
+        return iter(list(_catalogue_faults(reader, connection)))
 
 
 def _catalogue_faults(reader: Reader, connection: sqlite3.Connection) -> Iterator[str]:
@@ -178,22 +226,33 @@ def _check_file(
     if (has := path.stat().st_size) < size:
         verdict.add(name, has, f"it has {has:,} of its {size:,} bytes")
     with path.open("rb") as file:
-        for offset, length, fields, fault in checked_records(
-            file, min(has, size), sorted(expected)
-        ):
-            verdict.records += bool(fields)
-            url, capture = fields.get("warc-target-uri", ""), expected.pop(offset, None)
-            if fault:
-                verdict.add(name, offset, f"{fault} ({capture[0]})" if capture else fault)
-            elif capture == (identity(url), length, fields.get("warc-payload-digest")):
-                verdict.captures = (verdict.captures or 0) + 1
-            elif capture:
-                verdict.add(name, offset, f"the record is not the catalogue's for {capture[0]}")
-            elif verdict.captures is not None and _is_stray(fields):
-                verdict.add(name, offset, f"the response from {url} is not in the catalogue")
+        _check_records(file, name, min(has, size), expected, verdict)
+
+
+def _check_records(
+    file: IO[bytes],
+    name: str,
+    size: int,
+    expected: dict[int, tuple[str, int, str]],
+    verdict: Verdict,
+) -> None:
+    for offset, length, fields, fault, _ in checked_records(file, size):
+        verdict.records += bool(fields)
+        url, capture = fields.get("warc-target-uri", ""), expected.pop(offset, None)
+        if fault:
+            verdict.add(name, offset, f"{fault} ({capture[0]})" if capture else fault)
+        elif capture == (identity(url), length, fields.get("warc-payload-digest")):
+            verdict.captures = (verdict.captures or 0) + 1
+        elif capture:
+            verdict.add(name, offset, f"the record is not the catalogue's for {capture[0]}")
+        elif verdict.captures is not None and _is_stray(fields):
+            verdict.add(name, offset, f"the response from {url} is not in the catalogue")
     for offset, (url, _, _) in expected.items():
         verdict.add(name, offset, f"there is no record here for {url}")
 
 
 def _is_stray(fields: dict[str, str]) -> bool:
-    return fields.get("warc-type") == "response" and fields.get("hubwalk-purpose") != "robots"
+    return (
+        fields.get("warc-type") in ("response", "revisit")
+        and fields.get("hubwalk-purpose") != "robots"
+    )

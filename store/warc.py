@@ -3,8 +3,9 @@
 import base64
 import hashlib
 import os
+import re
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,13 +18,21 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from hubwalk.core import VERSION
-from hubwalk.core.errors import SnapshotError
+from hubwalk.core.errors import BodyWithheld, SnapshotError
 from hubwalk.core.records import Exchange
 from hubwalk.store.schema import WARC_FOLDER, warc_path
 
 FILE_SIZE = 1_000_000_000  # the size that the WARC standard suggests
 _GZIP = 16 + isal_zlib.MAX_WBITS
-_RENAMED = b"X-Hubwalk-Original-"
+RENAMED = b"X-Hubwalk-Original-"
+OF_ROBOTS = {"Hubwalk-Purpose": "robots"}
+WITHHELD = "shared without its body"  # the detail of such a capture
+NOT_MODIFIED = 304
+_PROFILES = "http://netpreserve.org/warc/1.1/revisit/"
+_SAME_PAYLOAD = "identical-payload-digest"
+_USUAL_HEAD_BYTES = 8_192
+# Also under the prefixes that other archives put before a header.
+_is_secret = re.compile(rb"(?:^|-)(?:cookie2?|authorization|authentication-info)$").search
 
 
 class Records(NamedTuple):
@@ -34,38 +43,63 @@ class Records(NamedTuple):
     digest: str
 
 
-def encode_exchange(exchange: Exchange, purpose: str | None = None) -> Records:
+def encode_exchange(exchange: Exchange, remarks: Mapping[str, str] | None = None) -> Records:
     """Pure, so that digests and compression can run in a worker process."""
-    digest = _digest(exchange.body)
-    response_id = _new_id()
+    fields = {"WARC-Payload-Digest": digest_of(exchange.body), **(remarks or {})}
+    return _with_request("response", exchange, fields, _http_head(exchange), exchange.body)
+
+
+def encode_revisit(exchange: Exchange, earlier: Exchange, digest: str) -> Records:
+    """For a page that is as it was. `earlier` needs no body."""
+    is_unmodified = exchange.status == NOT_MODIFIED
+    fields = {
+        "WARC-Profile": _PROFILES + ("server-not-modified" if is_unmodified else _SAME_PAYLOAD),
+        "WARC-Payload-Digest": digest,
+        "WARC-Refers-To-Target-URI": earlier.url,
+        "WARC-Refers-To-Date": _date(earlier.started_at),
+    }
+    if is_unmodified:  # given its head, pywb would replay the 304 and not the page
+        return _with_request("revisit", exchange, fields)
+    length = earlier.header(b"content-length").encode()
+    return _with_request("revisit", exchange, fields, _http_head(exchange, length))
+
+
+def without_body(fields: Mapping[str, str], head: bytes) -> bytes:
+    """A response as a revisit of nothing: its digest lets whoever has the page check it."""
+    names = "WARC-Target-URI", "WARC-Date", "WARC-Payload-Digest"
+    kept = {name: fields.get(name.lower(), "") for name in names}
+    kept |= {"WARC-Profile": _PROFILES + _SAME_PAYLOAD, "Hubwalk-Body": "withheld"}
+    return _record("revisit", fields.get("warc-record-id") or _new_id(), kept, head)
+
+
+def _with_request(kind: str, exchange: Exchange, fields: dict[str, str], *block: bytes) -> Records:
+    response_id, digest = _new_id(), fields["WARC-Payload-Digest"]
     shared = {"WARC-Target-URI": exchange.url, "WARC-Date": _date(exchange.started_at)}
-    fields = {**shared, "WARC-Payload-Digest": digest}
+    fields = {**shared, **fields}
     if exchange.address:
         fields["WARC-IP-Address"] = exchange.address
-    if purpose:
-        fields["Hubwalk-Purpose"] = purpose
     if exchange.is_unverified:
         fields["Hubwalk-TLS"] = "unverified"
     if exchange.truncated:
         fields["WARC-Truncated"] = exchange.truncated
-    response = _record("response", response_id, fields, _http_head(exchange), exchange.body)
+    response = _record(kind, response_id, fields, *block)
     fields = {**shared, "WARC-Concurrent-To": response_id, "WARC-Payload-Digest": _NO_PAYLOAD}
-    request = _record("request", _new_id(), fields, exchange.request)
+    request = exchange.request and _record("request", _new_id(), fields, exchange.request)
     return Records(response + request, len(response), digest)
 
 
-def _http_head(exchange: Exchange) -> bytes:
+def _http_head(exchange: Exchange, length: bytes = b"") -> bytes:
     """The headers as sent, except that they describe the stored bytes and hold no cookies."""
-    length = b"%d" % len(exchange.body)
+    length = length or b"%d" % len(exchange.body)
     lines, has_length = [exchange.status_line], False
     for name, value in exchange.headers:
         lower = name.lower()
-        if lower in (b"set-cookie", b"set-cookie2"):
+        if _is_secret(lower):
             continue
         if lower == b"content-length" and value == length:
             has_length = True
         elif lower in (b"content-length", b"transfer-encoding"):
-            name = _RENAMED + name
+            name = RENAMED + name
         lines.append(name + b": " + value)
     if not has_length:
         lines.append(b"Content-Length: " + length)
@@ -74,11 +108,10 @@ def _http_head(exchange: Exchange) -> bytes:
 
 def _record(kind: str, record_id: str, fields: dict[str, str], *block: bytes) -> bytes:
     # HTTP headers go in as part of the block: given apart, warcio would re-encode their bytes.
-    content_type = (
-        "application/warc-fields" if kind == "warcinfo" else f"application/http; msgtype={kind}"
-    )
+    content_type = f"application/http; msgtype={'request' if kind == 'request' else 'response'}"
+    content_type = "application/warc-fields" if kind == "warcinfo" else content_type
     fields = {"WARC-Type": kind, "WARC-Record-ID": record_id, **fields}
-    fields["WARC-Block-Digest"] = _digest(*block)
+    fields["WARC-Block-Digest"] = digest_of(*block)
     headers = StatusAndHeaders("", list(fields.items()), protocol="WARC/1.1")
     length = sum(map(len, block))
     member = _GzipMember()
@@ -112,7 +145,7 @@ class _GzipMember:
         self.parts.append(self._stream.flush())
 
 
-def _digest(*pieces: bytes) -> str:
+def digest_of(*pieces: bytes) -> str:
     # SHA-1 in base 32 is what indexes and other archives compare.
     sha1 = hashlib.sha1(usedforsecurity=False)
     for piece in pieces:
@@ -120,7 +153,7 @@ def _digest(*pieces: bytes) -> str:
     return "sha1:" + base64.b32encode(sha1.digest()).decode()
 
 
-_NO_PAYLOAD = _digest()
+_NO_PAYLOAD = digest_of()
 
 
 def _new_id() -> str:
@@ -131,26 +164,32 @@ def _date(unix_time: float) -> str:
     return datetime.fromtimestamp(unix_time, UTC).isoformat(timespec="microseconds")[:-6] + "Z"
 
 
-def load_exchange(folder: Path, warc_id: int, offset: int) -> Exchange:
+def load_exchange(folder: Path, warc_id: int, offset: int, *, body: bool = True) -> Exchange:
     path = warc_path(folder, warc_id)
     try:
         with path.open("rb") as file:
             file.seek(offset)
             record = next(iter(WARCIterator(file, no_record_parse=True)))
-            head, _, body = record.raw_stream.read().partition(b"\r\n\r\n")
+            block = record.raw_stream.read(None if body else _USUAL_HEAD_BYTES)
+            if b"\r\n\r\n" not in block:
+                block += record.raw_stream.read()
+        head, _, payload = block.partition(b"\r\n\r\n")
         status_line, *lines = head.split(b"\r\n")
-        return Exchange(
+        exchange = Exchange(
             url=record.rec_headers["WARC-Target-URI"],
             started_at=datetime.fromisoformat(record.rec_headers["WARC-Date"]).timestamp(),
             status=int(status_line.split()[1]),
             status_line=status_line,
             headers=tuple(line.partition(b": ")[::2] for line in lines),
-            body=body,
+            body=payload if body else b"",
             truncated=record.rec_headers["WARC-Truncated"],
             address=record.rec_headers["WARC-IP-Address"],
         )
     except Exception as error:  # warcio and zlib have many ways to say that bytes are damaged
         raise _damaged(path, f"the record at byte {offset:,} cannot be read") from error
+    if record.rec_type == "revisit":
+        raise BodyWithheld(f"{exchange.url} was {WITHHELD}.")
+    return exchange
 
 
 def _damaged(path: Path, how: str) -> SnapshotError:
@@ -160,9 +199,9 @@ def _damaged(path: Path, how: str) -> SnapshotError:
 class WarcAppender:
     """Appends to a snapshot's WARC files. Each run begins a file of its own."""
 
-    def __init__(self, folder: Path, committed: dict[int, int], info: dict[str, str]) -> None:
+    def __init__(self, folder: Path, committed: dict[int, int]) -> None:
         self._folder = folder
-        self._info = info
+        self.info: dict[str, str] = {}  # for the warcinfo records
         self._id = max(committed, default=-1)
         self._file: BinaryIO | None = None
         self._unsynced: dict[int, BinaryIO] = {}
@@ -177,7 +216,9 @@ class WarcAppender:
             found = path.stat().st_size if path.exists() else 0
             if found < size:
                 raise _damaged(path, f"it has {found:,} of its {size:,} bytes")
-            if found > size:
+            if not size:  # what `remove` has replaced
+                path.unlink(missing_ok=True)
+            elif found > size:
                 os.truncate(path, size)
         stray = self._id + 1
         while (path := warc_path(self._folder, stray)).exists():
@@ -187,29 +228,35 @@ class WarcAppender:
     def append(self, data: bytes, now: float) -> tuple[int, int]:
         """Returns the file's id and the data's offset."""
         if self._file is None or self._size >= FILE_SIZE:
-            self._file = self._begin_file(now)
+            name = self.begin_file()
+            info = {"software": f"hubwalk/{VERSION}", "format": "WARC File Format 1.1", **self.info}
+            block = "".join(f"{name}: {value}\r\n" for name, value in info.items()).encode()
+            fields = {"WARC-Date": _date(now), "WARC-Filename": name}
+            self.write(_record("warcinfo", _new_id(), fields, block))
+        return self.write(data)
+
+    def write(self, data: bytes) -> tuple[int, int]:
+        """The same into the file that was last begun, however large that is."""
+        assert self._file
         self._unsynced[self._id] = self._file
         offset = self._size
         self._file.write(data)
         self._size += len(data)
         return self._id, offset
 
-    def _begin_file(self, now: float) -> BinaryIO:
+    def begin_file(self) -> str:
+        """Returns its name."""
         if self._file is not None:
             self._unsynced[self._id] = self._file  # so that it is closed
         self._id += 1
         path = warc_path(self._folder, self._id)
-        info = {"software": f"hubwalk/{VERSION}", "format": "WARC File Format 1.1", **self._info}
-        block = "".join(f"{name}: {value}\r\n" for name, value in info.items()).encode()
-        fields = {"WARC-Date": _date(now), "WARC-Filename": path.name}
-        file = path.open("xb")
-        self._size = file.write(_record("warcinfo", _new_id(), fields, block))
+        self._file, self._size = path.open("xb"), 0
         if os.name == "posix":  # a file is durable only once its folder knows of it
             folder = os.open(path.parent, os.O_RDONLY)
             with suppress(OSError):  # some network file systems cannot
                 os.fsync(folder)
             os.close(folder)
-        return file
+        return path.name
 
     def flush(self) -> "Flushed":
         """Hand what was appended to the operating system."""

@@ -1,4 +1,4 @@
-"""The one writer of a snapshot: its lock, its WARC files and its catalogue's transactions."""
+"""A crawl's transactions, which must not hold up its event loop."""
 
 import asyncio
 import dataclasses
@@ -6,20 +6,18 @@ import json
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
 import aiosqlite
 
 from hubwalk.config.settings import Settings
-from hubwalk.core import VERSION
 from hubwalk.core.addresses import Access
-from hubwalk.core.errors import SnapshotError
-from hubwalk.core.records import Progress, StopReason
-from hubwalk.store import schema
+from hubwalk.core.records import Command, Progress, StopReason
 from hubwalk.store.batch import Batch, for_rows, statements
-from hubwalk.store.lock import locked
+from hubwalk.store.editor import DURABLE, editing
+from hubwalk.store.schema import CATALOGUE
 from hubwalk.store.warc import WarcAppender
 
 
@@ -78,96 +76,20 @@ class Writer:
 
 @asynccontextmanager
 async def open_writer(
-    folder: Path, settings: Settings, access: Access, example_files: Mapping[str, bytes]
-) -> AsyncIterator[Writer]:
-    """Create or reopen a snapshot, and begin a run in it."""
-    try:
-        async with AsyncExitStack() as stack:
-            _make_folder(folder)
-            stack.enter_context(locked(folder))
-            is_new = not schema.has_catalogue(folder)
-            if is_new and any((folder / schema.WARC_FOLDER).glob("*")):
-                raise SnapshotError(
-                    f"{folder} has WARC files, but its catalogue is empty. "
-                    "Restore the catalogue, or name another folder."
-                )
-            # A cached statement holds on to its last parameters, which can be megabytes of text.
-            database = await stack.enter_async_context(
-                aiosqlite.connect(
-                    folder / schema.CATALOGUE,
-                    isolation_level=None,
-                    cached_statements=16,
-                    factory=_Connection,
-                )
-            )
-            await database.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
-                "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000;"
-            )
-            stack.push_async_callback(_fold_journal, database)
-            if is_new:
-                await database.executescript(
-                    f"BEGIN; {schema.SCHEMA} COMMIT; PRAGMA wal_checkpoint;"
-                )
-            sizes = await database.execute_fetchall("SELECT id, size FROM warcs")
-            info = {"http-header-user-agent": settings.user_agent, "robots": "obey"}
-            warc = WarcAppender(folder, {row[0]: row[1] for row in sizes}, info)
-            stack.callback(warc.close)
-            run_id = await _begin_run(database, folder, settings, access, example_files)
-            yield Writer(folder, database, warc, run_id)
-    except (OSError, sqlite3.OperationalError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise SnapshotError(
-            f"Cannot write to {folder}: {cause}. Check the disk's free space and the folder's "
-            "permissions; the same command then resumes."
-        ) from error
-    except sqlite3.DatabaseError as error:
-        if type(error) is not sqlite3.DatabaseError:  # its subclasses here mean a bug of ours
-            raise
-        raise schema.unreadable(folder / schema.CATALOGUE, error) from error
-
-
-def _make_folder(folder: Path) -> None:
-    if folder.is_file():
-        raise SnapshotError(f"{folder} is a file. Name a new folder, or a snapshot to resume.")
-    folder.mkdir(parents=True, exist_ok=True)
-    names = {path.name for path in folder.iterdir() if not path.name.startswith(".")}
-    if schema.CATALOGUE not in names and names - {schema.LOCK}:
-        raise SnapshotError(
-            f"{folder} holds other files and is not a snapshot. Name a new or empty folder."
-        )
-
-
-async def _begin_run(
-    database: aiosqlite.Connection,
     folder: Path,
+    command: Command,
     settings: Settings,
     access: Access,
     example_files: Mapping[str, bytes],
-) -> int:
-    await database.execute("BEGIN")
-    for name, body in example_files.items():  # another text under the same name is another topic
-        await database.execute(
-            "DELETE FROM scores WHERE (SELECT body != ? FROM example_files WHERE name = ?)",
-            (body, name),
-        )
-    await database.executemany(
-        "INSERT OR REPLACE INTO example_files VALUES (?, ?)", example_files.items()
-    )
-    cursor = await database.execute(
-        "INSERT INTO runs (version, settings, started_at, updated_at, stamp, opened, ceiling) "
-        "VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6)",
-        (
-            *(VERSION, json.dumps(settings.as_dict()), time.time(), schema.stamp_of(folder)),
-            *(access.opened, access.ceiling),
-        ),
-    )
-    await database.commit()
-    assert cursor.lastrowid is not None
-    return cursor.lastrowid
-
-
-async def _fold_journal(database: aiosqlite.Connection) -> None:
-    with suppress(sqlite3.DatabaseError):  # a reader has it open; it is whole either way
-        await database.rollback()
-        await database.executescript(schema.FOLD_JOURNAL)
+) -> AsyncIterator[Writer]:
+    """Create or reopen a snapshot, and begin a run in it."""
+    with editing(folder, "the same command then resumes", create=True) as editor:
+        editor.warc.info = {"http-header-user-agent": settings.user_agent, "robots": "obey"}
+        editor.begin_run(command, settings, access, example_files)
+        editor.commit()
+        # A cached statement holds on to its last parameters, which can be megabytes of text.
+        async with aiosqlite.connect(
+            folder / CATALOGUE, isolation_level=None, cached_statements=16, factory=_Connection
+        ) as database:
+            await database.executescript(DURABLE)
+            yield Writer(folder, database, editor.warc, editor.run_id)

@@ -8,7 +8,17 @@ from typing import NoReturn
 
 import click
 
-from hubwalk.cli import crawling, extracting, mapping, ranking, reading, teaching
+from hubwalk.cli import (
+    archiving,
+    comparing,
+    crawling,
+    extracting,
+    mapping,
+    ranking,
+    reading,
+    searching,
+    teaching,
+)
 from hubwalk.cli.display import warnings_shown
 from hubwalk.cli.output import say
 from hubwalk.cli.process import INTERRUPTED
@@ -28,11 +38,12 @@ class _InOrderOfUse(click.Group):
     commands=[
         *(crawling.demo, crawling.crawl),
         *(reading.status, reading.why, reading.pages, reading.links),
+        *(searching.search, searching.show, crawling.recrawl, comparing.diff),
         *(extracting.extract, extracting.reparse),
         *(teaching.label, teaching.train, teaching.classify, teaching.embeddings),
         *(ranking.rank, ranking.hits, ranking.stability, mapping.shape, mapping.edges),
         *(mapping.communities, ranking.similar, ranking.spam, mapping.farms),
-        *(mapping.export, reading.verify),
+        *(archiving.export, archiving.import_, archiving.merge, archiving.remove, reading.verify),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

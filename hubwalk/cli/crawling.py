@@ -1,6 +1,5 @@
 """Commands that crawl."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -8,46 +7,21 @@ import click
 
 import hubwalk
 from hubwalk.cli.display import progress_display
-from hubwalk.cli.output import format_option, print_record, print_table, quoted, say
+from hubwalk.cli.graphing import relevant_option
+from hubwalk.cli.output import format_option, print_record, print_table, quoted, say, site_option
 from hubwalk.cli.process import INTERRUPTED, prepare_for_crawl
-from hubwalk.cli.summary import closing_summary
+from hubwalk.cli.settings import given_settings, setting_options
+from hubwalk.cli.summary import closing_summary, recrawl_summary
 from hubwalk.config.files import preset_names
-from hubwalk.config.settings import SETTINGS, Settings
+from hubwalk.config.settings import SETTINGS, SETTINGS_OF_RECRAWL
 from hubwalk.core.errors import SnapshotError
-
-
-def _setting_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """A flag for each setting. Values stay text: `Settings` checks them, as it does for TOML."""
-    defaults = Settings().as_dict()
-    for name, setting in reversed(SETTINGS.items()):
-        if name == "seeds":  # given as arguments, or in the files of --seeds
-            continue
-        default = defaults[name]
-        flag = setting.flag or name.replace("_", "-")
-        if not setting.placeholder:
-            command = click.option(
-                f"--{flag}/--no-{flag}",
-                name,
-                default=None,
-                help=f"{setting.help} Default: {'on' if default else 'off'}.",
-            )(command)
-            continue
-        note = "" if default in (None, ()) else f" Default: {default}."
-        command = click.option(
-            f"--{flag}",
-            name,
-            metavar=setting.placeholder,
-            multiple=bool(setting.flag),
-            help=setting.help + (" Repeats." if setting.flag else note),
-        )(command)
-    return command
 
 
 @click.command()
 @click.argument("folder", metavar="DIR")
 @click.argument("urls", metavar="[URL...]", nargs=-1)
 @click.option("--seeds", metavar="FILE", multiple=True, help="Start URLs, one a line or as CSV.")
-@_setting_options
+@setting_options(SETTINGS.keys() - {"seeds"})  # those are arguments, or in the files of --seeds
 @click.option(
     "--config", metavar="FILE", help=f"Settings as TOML, or a preset: {', '.join(preset_names())}."
 )
@@ -66,7 +40,7 @@ def crawl(
     sites of the start URLs. Ctrl-C stops it, and the same command resumes.
     """
     prepare_for_crawl()
-    settings = {name: value for name, value in flags.items() if value not in (None, ())}
+    settings = given_settings(flags)
     try:
         with progress_display(quiet=quiet) as show:
             snapshot = hubwalk.crawl(
@@ -79,6 +53,40 @@ def crawl(
         return INTERRUPTED
     if not quiet:
         say(closing_summary(snapshot))
+    return 0
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@site_option
+@relevant_option
+@setting_options(
+    SETTINGS_OF_RECRAWL,
+    max_pages="Requests in this recrawl, for the pages most likely to have changed. Default: all.",
+    max_bytes="Bytes downloaded in this recrawl, such as 2GB.",
+)
+@click.option("--quiet", "-q", is_flag=True, help="No progress and no summary.")
+def recrawl(
+    folder: str, sites: tuple[str, ...], relevant_only: bool, quiet: bool, **flags: Any
+) -> int:
+    """Ask again for a snapshot's pages, and keep both the old and the new.
+
+    Requests are conditional, and a page that is as it was takes no new space. Settings that are
+    not given are the last run's. Ctrl-C stops it, and the same command goes on.
+    """
+    prepare_for_crawl()
+    chosen = given_settings(flags)
+    try:
+        with progress_display(quiet=quiet) as show:
+            snapshot = hubwalk.recrawl(
+                folder, sites=sites, relevant_only=relevant_only, on_progress=show, **chosen
+            )
+    except KeyboardInterrupt:
+        if not quiet:
+            say(f"Stopped: interrupted.\nGo on: hubwalk recrawl {quoted(folder)}")
+        return INTERRUPTED
+    if not quiet:
+        say(recrawl_summary(snapshot, hubwalk.diff(folder)))
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -10,11 +11,13 @@ from hubwalk.cli.output import counted, harmless, say
 from hubwalk.cli.summary import clock, share_on_topic
 
 if TYPE_CHECKING:
+    from hubwalk.core.progress import OnWork
     from hubwalk.core.records import Progress
 
 Show = Callable[["Progress"], None]
 _FIRST_LINE_AFTER_S = 1
 _LONGEST_SILENCE_S = 30
+_BAR_WIDTH, _CLEAR_LINE = 36, "\x1b[K"
 
 
 def _figures(progress: "Progress") -> list[str]:
@@ -101,3 +104,28 @@ def _live_panel() -> Iterator[Show]:
 
         live.refresh()
         yield show
+
+
+@contextmanager
+def work_display(label: str) -> Iterator["OnWork"]:
+    """For a job of known size. A quick one shows nothing."""
+    started, is_terminal = time.monotonic(), sys.stderr.isatty()
+    due_s, has_drawn = 0.3 if is_terminal else float(_FIRST_LINE_AFTER_S), False
+
+    def show(done: int, total: int) -> None:
+        nonlocal due_s, has_drawn
+        if (elapsed_s := time.monotonic() - started) < due_s:
+            return
+        figures = f"{done / total:4.0%} {clock(elapsed_s)}"
+        if is_terminal:
+            due_s, has_drawn = elapsed_s + 0.1, True
+            bar = ("━" * (_BAR_WIDTH * done // total)).ljust(_BAR_WIDTH, "·")
+            print(f"{_CLEAR_LINE}{label} {bar} {figures}\r", end="", file=sys.stderr, flush=True)
+        else:
+            due_s = elapsed_s + min(elapsed_s, _LONGEST_SILENCE_S)
+            say(f"{label}: {figures}")
+
+    try:
+        yield show
+    finally:
+        print(_CLEAR_LINE * has_drawn, end="", file=sys.stderr, flush=True)

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import hubwalk
-from hubwalk.cli.output import counted, format_option, harmless, print_facts, print_rows, say
+from hubwalk.cli.output import (
+    as_of_option,
+    counted,
+    format_option,
+    harmless,
+    print_facts,
+    print_rows,
+    say,
+)
 from hubwalk.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,6 +43,7 @@ def metadata_cells(metadata: "Metadata | None", fields: Sequence[str]) -> list[A
 @click.option("--metadata", is_flag=True, help="Add language, author, date, media and more.")
 @click.option("--url", metavar="URL", help="The address that relative links start from.")
 @click.option("--one-site", is_flag=True, help="Leave out the lines that the files repeat.")
+@as_of_option
 @format_option
 def extract(sources: tuple[str, ...], format: str, **options: Any) -> int:
     """Print the title and main text of saved HTML pages, PDFs and texts.

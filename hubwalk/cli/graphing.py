@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import hubwalk
-from hubwalk.cli.output import content_links_option, counted, format_option
+from hubwalk.cli.output import (
+    as_of_option,
+    content_links_option,
+    counted,
+    format_option,
+    site_option,
+)
 from hubwalk.core.sites import LEVELS, Level
 
 if TYPE_CHECKING:
@@ -24,13 +30,20 @@ def _flag(name: str, help: str) -> Callable[[Command], Command]:
     return click.option(name, is_flag=True, help=help)
 
 
+relevant_option = click.option(
+    "--relevant-only",
+    "--relevant",
+    "relevant_only",
+    is_flag=True,
+    help="Only the pages on the topic.",
+)
 _VIEW_OPTIONS = {
     "groups": click.option(
         "--groups", metavar="FILE", help="A CSV that puts sites or path prefixes into groups."
     ),
     "group_column": click.option("--group-column", metavar="NAME", help="Which of its columns."),
     "grouped_only": _flag("--grouped-only", "Leave out what is in no group."),
-    "relevant_only": _flag("--relevant-only", "Only the pages on the topic."),
+    "relevant_only": relevant_option,
     "crawled_only": _flag("--crawled-only", "Only the nodes with a page that was read."),
     "content_links": content_links_option,
     "no_nofollow": _flag("--no-nofollow", "Leave out links marked nofollow, ugc or sponsored."),
@@ -42,6 +55,9 @@ _VIEW_OPTIONS = {
         default="links",
         help="An edge weighs its links (default), its distinct source pages, or 1.",
     ),
+    "sites": site_option,
+    "since": click.option("--since", metavar="DATE", help="Only the pages seen then or later."),
+    "as_of": as_of_option,
 }
 node_list_option = click.option(
     "--node-list", metavar="FILE", help="Names and isolated nodes of an edge list."
@@ -62,10 +78,16 @@ def top_option(default: int = 20) -> Callable[[Command], Command]:
     )
 
 
-def view_options(command: Command) -> Command:
-    for option in reversed(_VIEW_OPTIONS.values()):
-        command = option(command)
-    return command
+def graph_options(*names: str) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for name in reversed(names):
+            command = _VIEW_OPTIONS[name](command)
+        return command
+
+    return decorate
+
+
+view_options = graph_options(*_VIEW_OPTIONS)
 
 
 def on_graph(default_level: Level | None = None) -> Callable[[Command], Command]:

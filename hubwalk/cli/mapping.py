@@ -6,28 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-import hubwalk
 from hubwalk.cli.graphing import (
-    choice,
-    node_list_option,
     on_graph,
     random_seed_option,
     refuse_given,
     seed_options,
     size_of,
     top_option,
-    view_options,
 )
 from hubwalk.cli.output import (
     counted,
-    keep_template_option,
     print_facts,
     print_record,
     print_rows,
     print_table,
     say,
 )
-from hubwalk.core.sites import LEVELS
 
 if TYPE_CHECKING:
     from hubwalk.analysis import Communities
@@ -216,27 +210,3 @@ def farms(links: "LinkMap", format: str, seed: Names, seeds: Names, min_size: in
     )
     print_rows(("node", "farm", "kind", "size", "density", "own_share"), rows, format)
     say(f"{size_of(links.graph)}; {counted(len(found), 'suspected link farm')}.")
-
-
-@click.command()
-@click.argument("source")
-@click.argument("file")
-@click.option(
-    "--what",
-    type=choice("graph", "nodes", "pages", "links"),
-    help="Default: by the file's name, else graph.",
-)
-@click.option("--level", type=choice(*LEVELS), help="Default: by the file's name, else host.")
-@view_options
-@node_list_option
-@keep_template_option
-def export(source: str, file: str, **options: Any) -> None:
-    """Write a graph, pages or links as GEXF, CSV or JSON; of an edge list, its graph.
-
-    \b
-    hosts.gexf   the host graph, with ranks    pages.gexf   the page graph
-    hosts.csv    its edges and their weights   pages.csv    the pages, with text
-    nodes.csv    its nodes and their ranks     links.csv    the links, with anchors
-    """
-    written = hubwalk.export(source, file, **options)
-    say(f"Wrote {written} to {file}.")

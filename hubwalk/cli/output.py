@@ -24,6 +24,14 @@ content_links_option = click.option(
     is_flag=True,
     help="Leave out the links in menus, sidebars, footers and comments.",
 )
+as_of_option = click.option(
+    "--as-of",
+    metavar="DATE",
+    help="Read the snapshot as it stood then: 2026-06, 2026-06-30 or 2026-06-30T14:00Z.",
+)
+site_option = click.option(
+    "--site", "sites", multiple=True, metavar="SITE", help="Only the pages of this site. Repeats."
+)
 keep_template_option = click.option(
     "--keep-template", is_flag=True, help="Keep the lines that a host's pages repeat."
 )
@@ -31,7 +39,7 @@ keep_template_option = click.option(
 # Crawled text must not be able to move the cursor, retitle the window or reverse a line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _ROWS_TO_MEASURE = 200
-_PROSE_WIDTHS = {"title": 40, "anchor": 60, "text": 60, "author": 30, "name": 50}
+_PROSE_WIDTHS = {"title": 40, "anchor": 60, "text": 60, "author": 30, "name": 50, "detail": 70}
 
 
 def harmless(text: str) -> str:

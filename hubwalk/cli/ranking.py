@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hubwalk.cli.display import work_display
 from hubwalk.cli.graphing import (
     choice,
     on_graph,
@@ -33,6 +34,9 @@ _METHODS = {
 }
 _damping_option = click.option(
     "--damping", type=float, help="The chance of following a link. Default: 0.85."
+)
+_query_option = click.option(
+    "--query", metavar="WORDS", help="The start set of HITS is the best 200 pages of this search."
 )
 _max_back_option = click.option(
     "--max-back",
@@ -108,13 +112,18 @@ def _print_scores(
     print_rows(fields, rows, format)
 
 
-def _base_set(links: "LinkMap", seed: Names, seeds: Names, max_back: int, chance: int) -> "Graph":
+def _base_set(
+    links: "LinkMap", seed: Names, seeds: Names, max_back: int, chance: int, query: str | None
+) -> "Graph":
     from hubwalk.analysis import neighbourhood
 
-    if not (seed or seeds):
+    if not (seed or seeds) and query is None:
         refuse_given("without a start set", "max_back")
         return links.graph
-    start = links.seeds(seed, seeds)
+    start = list(links.seeds(seed, seeds))
+    if query is not None:
+        with work_display("Indexing") as show:
+            start += links.matching(query, on_progress=show)
     return neighbourhood(links.graph, start, max_back=max_back, random_seed=chance)
 
 
@@ -123,6 +132,7 @@ def _base_set(links: "LinkMap", seed: Names, seeds: Names, max_back: int, chance
 @top_option()
 @click.option("--by", type=choice("authority", "hub"), default="authority", help="The rows' order.")
 @seed_options("Use only the neighbourhood of this start node. Repeats.", "--start")
+@_query_option
 @_max_back_option
 @click.option("--tolerance", type=float, help="A smaller L1 error to aim for than 1e-9.")
 @random_seed_option
@@ -131,6 +141,7 @@ def hits(
     format: str,
     top: int,
     by: str,
+    query: str | None,
     seed: Names,
     seeds: Names,
     max_back: int,
@@ -140,14 +151,14 @@ def hits(
     """Find hubs and authorities, in a whole graph or around a start set."""
     from hubwalk.analysis.authority import HitsScore, hits
 
-    if not (seed or seeds):
+    if not (has_start := bool(seed or seeds) or query is not None):
         refuse_given("without a start set", "random_seed")
-    graph = _base_set(links, seed, seeds, max_back, random_seed)
+    graph = _base_set(links, seed, seeds, max_back, random_seed, query)
     found = hits(graph, **_given(tolerance=tolerance))
     _print_scores(graph, HitsScore._fields, found.top(top, by), found.by(by).order(top), format)
     ending = f"{counted(found.hubs.rounds, 'round')}, residual {found.hubs.residual:.2g}"
     if not graph.edge_count:
-        ending = "all scores are 0" + ", as no link leaves its host" * bool(seed or seeds)
+        ending = "all scores are 0" + ", as no link leaves its host" * has_start
     say(f"{size_of(graph)}; {ending}.")
 
 
@@ -162,6 +173,7 @@ def hits(
     help="hits is authority.",
 )
 @seed_options("The seeds of PageRank, or the start set of HITS. Repeats.")
+@_query_option
 @_damping_option
 @_max_back_option
 @click.option("--changes", type=int, metavar="N", help="Edges to redirect. Default: 1%, to 1,000.")
@@ -171,6 +183,7 @@ def stability(
     links: "LinkMap",
     format: str,
     method: str,
+    query: str | None,
     seed: Names,
     seeds: Names,
     damping: float | None,
@@ -182,13 +195,13 @@ def stability(
     from hubwalk.analysis.perturbing import Movement
 
     is_hits, graph = method in ("authority", "hub", "hits"), links.graph
-    used = {"seed", "seeds", "max_back"} if is_hits else _METHODS[method]
+    used = {"seed", "seeds", "max_back", "query"} if is_hits else _METHODS[method]
     refuse_given(
-        f"with --method {method}", *sorted({"seed", "seeds", "damping", "max_back"} - used)
+        f"with --method {method}", *sorted({"seed", "seeds", "damping", "max_back", "query"} - used)
     )
     chosen = _given(damping=damping)
     if is_hits:
-        graph = _base_set(links, seed, seeds, max_back, options["random_seed"])
+        graph = _base_set(links, seed, seeds, max_back, options["random_seed"], query)
     elif seed or seeds:
         chosen["jump"] = links.seeds(seed, seeds)
     rankers: dict[str, Any] = {

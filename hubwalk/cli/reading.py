@@ -8,6 +8,7 @@ import click
 import hubwalk
 from hubwalk.cli.extracting import metadata_cells, metadata_fields
 from hubwalk.cli.output import (
+    as_of_option,
     content_links_option,
     format_option,
     keep_template_option,
@@ -26,12 +27,13 @@ folder_argument = click.argument("folder", metavar="DIR")
 
 @click.command()
 @folder_argument
+@as_of_option
 @format_option
-def status(folder: str, format: str) -> None:
+def status(folder: str, as_of: str | None, format: str) -> None:
     """Show how far a crawl is, and what became of its URLs."""
     from hubwalk.core.records import DRY_TOPIC, MEANINGS
 
-    status = hubwalk.open(folder).status()
+    status = hubwalk.open(folder, as_of).status()
     if format != "table":
         lists = {
             "traps": [trap._asdict() for trap in status.traps],
@@ -43,7 +45,7 @@ def status(folder: str, format: str) -> None:
     changed = [
         f"{name} = {_brief(value)}" for name, value in settings.items() if value != defaults[name]
     ]
-    share = share_on_topic(status)
+    share, captured = share_on_topic(status), (status.first_capture, status.last_capture)
     print_facts(
         [
             ("state", state_of(status)),
@@ -56,6 +58,7 @@ def status(folder: str, format: str) -> None:
             ("hosts", status.hosts),
             ("links", status.links),
             ("downloaded", size(status.bytes)),
+            ("captured", " to ".join(f"{it:%Y-%m-%d %H:%M}Z" for it in captured if it)),
             ("started", status.started_at),
             ("updated", status.updated_at),
             ("runs", status.runs),
@@ -65,11 +68,11 @@ def status(folder: str, format: str) -> None:
     print()
     outcomes = [(name, count, MEANINGS[name]) for name, count in status.outcomes.items()]
     print_table(("outcome", "urls", "meaning"), outcomes)
-    _print_some(("trap", "pattern", "urls cut", "such as"), status.traps)
-    _print_some(("server", "outcome", "cause"), status.troubles)
+    print_some(("trap", "pattern", "urls cut", "such as"), status.traps)
+    print_some(("server", "outcome", "cause"), status.troubles)
 
 
-def _print_some(fields: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def print_some(fields: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     if rows:
         print()
         print_table(fields, rows[:_ROWS_IN_STATUS])
@@ -86,10 +89,11 @@ def _brief(value: object) -> str:
 @click.command()
 @folder_argument
 @click.argument("url")
+@as_of_option
 @format_option
-def why(folder: str, url: str, format: str) -> None:
+def why(folder: str, url: str, as_of: str | None, format: str) -> None:
     """Tell how a URL was found, what became of it, and which words decided its score."""
-    story = hubwalk.open(folder).why(url)
+    story = hubwalk.open(folder, as_of).why(url)
     if format != "table":
         lists = {
             "path": [step._asdict() for step in story.path],
@@ -147,9 +151,11 @@ def why(folder: str, url: str, format: str) -> None:
 @click.option("--all", "everything", is_flag=True, help="Also URLs that were never requested.")
 @keep_template_option
 @click.option("--metadata", is_flag=True, help="Add language, author, date, media and more.")
+@as_of_option
 @format_option
 def pages(
     folder: str,
+    as_of: str | None,
     relevant: bool | None,
     outcome: str | None,
     everything: bool,
@@ -160,7 +166,7 @@ def pages(
     """List the requested pages, with their text and relevance."""
     from hubwalk.store.reader import Page
 
-    snapshot = hubwalk.open(folder)
+    snapshot = hubwalk.open(folder, as_of)
     choice: dict[str, Any] = {
         "relevant": relevant,
         "outcome": outcome,
@@ -178,22 +184,26 @@ def pages(
 @click.command()
 @folder_argument
 @content_links_option
+@as_of_option
 @format_option
-def links(folder: str, content_links: bool, format: str) -> None:
+def links(folder: str, as_of: str | None, content_links: bool, format: str) -> None:
     """List the links of the fetched pages, each with its anchor and its region."""
     from hubwalk.store.reader import PageLink
 
-    print_rows(PageLink._fields, hubwalk.open(folder).links(content_links=content_links), format)
+    print_rows(
+        PageLink._fields, hubwalk.open(folder, as_of).links(content_links=content_links), format
+    )
 
 
 @click.command()
 @click.argument("source", metavar="DIR|FILE")
 @format_option
 def verify(source: str, format: str) -> int:
-    """Check a snapshot, or a WARC file, for damage.
+    """Check a snapshot, or a WACZ, WARC or ARC file, for damage.
 
     It reads every record, checks its gzip trailer and its digests, and compares the catalogue
-    with the WARC. The exit status is 1 if anything is damaged.
+    with the WARC, or a WACZ's files with their checksums. The exit status is 1 if anything is
+    damaged.
     """
     verdict = hubwalk.verify(source)
     if format != "table":
@@ -212,7 +222,8 @@ def verify(source: str, format: str) -> int:
                 ),
             ]
         )
-        _print_some(("file", "offset", "fault"), verdict.faults)
+        print_some(("file", "offset", "fault"), verdict.faults)
     if not verdict.ok:
-        say(f"hubwalk: {source} is damaged. Restore a copy, or crawl into a new folder.")
+        where = "" if (name := verdict.faults[0].file) == source else f", first in {name}"
+        say(f"hubwalk: {source} is damaged{where}. Restore a copy.")
     return 0 if verdict.ok else 1

@@ -6,6 +6,7 @@ from hubwalk.cli.output import counted, quoted
 from hubwalk.core.records import DRY_TOPIC, MEANINGS, SERVER_STATES
 
 if TYPE_CHECKING:
+    from hubwalk.comparing import Diff
     from hubwalk.core.records import Progress
     from hubwalk.labelling import Precision
     from hubwalk.snapshot import Snapshot, Status
@@ -18,6 +19,7 @@ _STOPS = {
     "topic_dry": "the topic has dried up",
     "no_network": "the network stayed down for 12 hours",
     "interrupted": "interrupted",
+    "done": "done",
 }
 
 
@@ -55,7 +57,9 @@ def state_of(status: "Status") -> str:
         rate = f" at {status.pages_per_s:.1f} pages/s" if status.pages_per_s is not None else ""
         return f"running{rate}, waiting for {status.waiting_for or 'its first commit'}"
     if status.stop_reason is None:
-        return "killed or failed; `hubwalk crawl` resumes it"
+        return f"killed or failed; `hubwalk {status.command}` resumes it"
+    if status.command != "crawl" and status.stop_reason in ("done", "exhausted"):
+        return f"stopped: its last {status.command} is done"
     return f"stopped: {_STOPS[status.stop_reason]}"
 
 
@@ -89,6 +93,24 @@ def closing_summary(snapshot: "Snapshot", *, interrupted: bool = False) -> str:
     lines.append(f"Next: hubwalk rank {folder}{level}")
     if status.stop_reason in ("max_pages", "topic_dry") and status.queued:
         lines.append(f"More: hubwalk crawl {folder} --max-pages {2 * status.pages}")
+    return "\n".join(lines)
+
+
+def recrawl_summary(snapshot: "Snapshot", diff: "Diff") -> str:
+    status, folder = snapshot.status(), quoted(snapshot.folder)
+    counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in diff.counts.items() if count]
+    lines = [f"{state_of(status).capitalize()}.", f"Pages: {', '.join(counts) or 'none'}."]
+    if private := sum(it.detail == MEANINGS["private_address"] for it in diff.pages("blocked")):
+        lines.append(f"{counted(private, 'URL')} left out: {MEANINGS['private_address']}.")
+    lines.append(f"Next: hubwalk diff {folder}")
+    if status.queued:
+        budget = max(
+            status.max_pages,
+            status.pages + status.queued if status.queued < status.pages else 2 * status.pages,
+        )
+        lines.append(
+            f"For the {status.queued:,} queued: hubwalk crawl {folder} --max-pages {budget}"
+        )
     return "\n".join(lines)
 
 

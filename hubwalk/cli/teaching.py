@@ -10,6 +10,7 @@ import click
 
 import hubwalk
 from hubwalk.cli.output import (
+    as_of_option,
     counted,
     format_option,
     harmless,
@@ -191,8 +192,9 @@ def train(
 @click.command()
 @click.argument("model", metavar="MODEL.npz")
 @click.argument("sources", metavar="FILE|FOLDER|DIR...", nargs=-1, required=True)
+@as_of_option
 @format_option
-def classify(model: str, sources: tuple[str, ...], format: str) -> int:
+def classify(model: str, sources: tuple[str, ...], as_of: str | None, format: str) -> int:
     """Give saved pages, the rows of a CSV or a snapshot's pages their likeliest class."""
     from hubwalk.classifying import Classified
 
@@ -203,7 +205,7 @@ def classify(model: str, sources: tuple[str, ...], format: str) -> int:
         failures.append(error)
 
     fields = Classified._fields if format.startswith("json") else Classified._fields[:-1]
-    found = hubwalk.classify(model, sources, on_error=report)
+    found = hubwalk.classify(model, sources, as_of=as_of, on_error=report)
     print_rows(fields, (row[: len(fields)] for row in found), format)
     return 1 if failures else 0
 

@@ -155,7 +155,7 @@ def test_parsing_again_changes_nothing_that_is_up_to_date(web, folder):
     assert snapshot.status().relevant == pytest.approx(relevant, abs=4)
 
 
-def test_parsing_again_brings_a_snapshot_of_format_2_up_to_date(site, folder, monkeypatch):
+def test_parsing_again_brings_a_snapshot_up_to_date(site, folder, monkeypatch):
     paper = make_pdf([Text("the atlas", link=site.url("a.test/atlas"))], title="On herons")
     site.respond("a.test/paper", paper, Content_Type="application/pdf")
     for name in "a.test/one", "a.test/two", "a.test/atlas":
@@ -168,11 +168,9 @@ def test_parsing_again_brings_a_snapshot_of_format_2_up_to_date(site, folder, mo
         crawl(folder, start)
     change(
         folder,
-        "ALTER TABLE contents DROP COLUMN paths; UPDATE contents SET text = 'old'; "
-        "UPDATE links SET rels = x''; DELETE FROM duplicates; PRAGMA user_version = 2",
+        "UPDATE contents SET text = 'old', paths = x''; "
+        "UPDATE links SET rels = x''; DELETE FROM duplicates",
     )
-    with pytest.raises(SnapshotError, match="hubwalk reparse"):
-        hubwalk.open(folder)
     requests = len(site.log)
     result = run("reparse", folder)
     assert (result.returncode, "1 new URL" in result.stderr, len(site.log)) == (0, True, requests)

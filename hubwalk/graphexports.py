@@ -1,0 +1,76 @@
+"""A graph into a file, with its ranks and communities."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from hubwalk.analysis import hits, leiden, pagerank
+from hubwalk.core.errors import UsageError
+from hubwalk.linkmap import Edge, LinkMap
+from hubwalk.store.exports import replacing, write_table
+from hubwalk.store.graphfiles import (
+    Attributes,
+    node_rows,
+    write_gexf,
+    write_graphml,
+    write_vertices_and_edges,
+)
+
+_WRITERS = {"gexf": write_gexf, "graphml": write_graphml}
+GRAPH_FORMATS = (*_WRITERS, "txt")
+
+
+def node_attributes(links: LinkMap) -> Attributes:
+    graph = links.graph
+    authority = hits(graph)
+    attributes = {
+        **graph.attributes,
+        "pagerank": pagerank(graph).scores,
+        "hub": authority.hubs.scores,
+        "authority": authority.authorities.scores,
+        "community": leiden(graph).membership,
+    }
+    if (titles := links.titles()) is not None:
+        attributes["title"] = np.array(titles, object)
+    return attributes
+
+
+def export_graph(
+    links: LinkMap,
+    path: Path,
+    format: str,
+    *,
+    as_nodes: bool = False,
+    attributes: Attributes | None = None,
+) -> str:
+    """Says what was written."""
+    graph, level = links.graph, links.level
+    whole = f"the {level} graph of {graph.node_count:,} nodes and {graph.edge_count:,} edges"
+    if format == "txt":
+        if level == "page":
+            raise UsageError("Common Crawl's format holds hosts or domains. Give one as --level.")
+        vertices, edges = _pair_of(path)
+        with replacing(vertices) as first, replacing(edges) as second:
+            write_vertices_and_edges(first, second, graph)
+        return f"{whole} to {vertices} and {edges}"
+    if not (as_nodes or format in _WRITERS):
+        write_table(path, format, Edge._fields, graph.edges(counts=True))
+        return f"the {graph.edge_count:,} edges of the {level} graph"
+    attributes = attributes or node_attributes(links)
+    if as_nodes:
+        write_table(path, format, ("node", *attributes), node_rows(graph.names, attributes))
+        return f"the {graph.node_count:,} nodes of the {level} graph"
+    with replacing(path) as file:
+        _WRITERS[format](file, graph, attributes)
+    return whole
+
+
+def _pair_of(path: Path) -> tuple[Path, Path]:
+    """Either's name gives both: hosts-edges.txt, or just hosts.txt."""
+    found = re.fullmatch(r"(.*?)(vertices|edges)?(\.txt(?:\.gz)?)", path.name, re.I | re.DOTALL)
+    assert found
+    start = found[1] if found[2] else f"{found[1]}-"
+    parts = (found[2] if it == (found[2] or "").lower() else it for it in ("vertices", "edges"))
+    vertices, edges = (path.with_name(f"{start}{part}{found[3]}") for part in parts)
+    return vertices, edges

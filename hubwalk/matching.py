@@ -1,0 +1,102 @@
+"""Which captures match a query, and how well."""
+
+import json
+import math
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hubwalk.core.sites import SiteSet, place_of
+from hubwalk.parsing.query import Group, Node, Not, Query, Site, Term
+from hubwalk.store.fulltext import Field, Ids, expression, near
+from hubwalk.store.reader import Reader
+from hubwalk.store.searchindex import OpenIndex
+
+Mask = NDArray[np.bool_]
+
+_TEXT, _TITLE, _ANCHORS = 1.0, 1.5, 0.5
+_WHOLE_TITLE = 2.0  # times the IDF of all terms
+_NEARBY, _IN_A_ROW, _MOST_BETWEEN, _MOST_PAIRS = 0.5, 0.5, 8, 6
+_RANK = 0.2  # the best linked page gains this share of its score
+_NEGLIGIBLE = 0.05  # a term's IDF beside the rarest one's
+
+
+class Matcher:
+    """Masks and scores are arrays by capture id."""
+
+    def __init__(self, reader: Reader, index: OpenIndex, *, with_anchors: bool = True) -> None:
+        self._reader, self._index, self._edition = reader, index, index.edition
+        self._size = len(index.edition.standing)
+        self._fields = {index.titles: _TITLE, index.texts: _TEXT}
+        if with_anchors:
+            self._fields[index.anchors] = _ANCHORS
+        self._found: dict[Term, dict[Field, Ids]] = {}
+
+    def mask_of(self, *ids: Ids) -> Mask:
+        mask = np.zeros(self._size, np.bool_)
+        for some in ids:
+            mask[some[some < self._size]] = True  # the texts may be newer than the edition
+        return mask
+
+    def matching(self, node: Node | None) -> Mask:
+        if isinstance(node, Term):
+            return self.mask_of(*self._matches_of(node).values())
+        if isinstance(node, Site):
+            return self._on_site(node)
+        if isinstance(node, Not):
+            return ~self.matching(node.part)
+        if isinstance(node, Group):
+            join = np.logical_and if node.needs_all else np.logical_or
+            return reduce(join, map(self.matching, node.parts))
+        return np.ones(self._size, np.bool_)
+
+    def _matches_of(self, term: Term) -> dict[Field, Ids]:
+        if term not in self._found:
+            fields = [self._index.titles] if term.in_title else self._fields
+            self._found[term] = {field: field.matching(expression(term)) for field in fields}
+        return self._found[term]
+
+    def _on_site(self, site: Site) -> Mask:
+        edition, hosts = self._edition, SiteSet([site.site])
+        rows = self._reader.rows("SELECT id, name FROM hosts WHERE instr(name, ?)", site.site)
+        is_there = np.isin(edition.host_ids, [key for key, name in rows if name in hosts])
+        if site.path:
+            urls = self._reader.rows(
+                "SELECT id, url FROM urls WHERE id IN (SELECT value FROM json_each(?))",
+                json.dumps(np.unique(edition.url_ids[is_there]).tolist()),
+            )
+            under = [key for key, url in urls if (place_of(url) or "  ")[1].startswith(site.path)]
+            is_there &= np.isin(edition.url_ids, under)
+        return is_there
+
+    def scores(self, query: Query, is_searched: Mask, is_found: Mask) -> NDArray[np.float64]:
+        """BM25 for each field, more for nearby terms and a whole title, and all times link rank."""
+        if not query.wanted:
+            return self._edition.ranks.astype(np.float64)
+        scores, pages = np.zeros(self._size), np.count_nonzero(is_searched)
+        counts = {it: np.count_nonzero(self.matching(it) & is_searched) for it in query.wanted}
+        idfs = {it: math.log(1 + (pages - n + 0.5) / (n + 0.5)) for it, n in counts.items() if n}
+        least = _NEGLIGIBLE * max(idfs.values(), default=0)
+        telling = [term for term, idf in idfs.items() if idf >= least]
+        for term, idf in idfs.items():
+            for field, matching in self._matches_of(term).items():
+                wanted = matching[matching < self._size]
+                wanted = wanted[is_found[wanted]]
+                if len(wanted) and (term in telling or field is self._index.titles):
+                    ids, weights = field.weights(term, matching, wanted)
+                    scores[ids] += self._fields[field] * idf * weights
+        for first, second in list(pairwise(telling))[:_MOST_PAIRS]:
+            idf = min(idfs[first], idfs[second])
+            in_a_row = expression(second._replace(words=f"{first.words} {second.words}"))
+            for match, gain in (
+                (near((first, second), _MOST_BETWEEN), _NEARBY),
+                (in_a_row, _IN_A_ROW),
+            ):
+                found = (it.matching(match) for it in (self._index.titles, self._index.texts))
+                scores += gain * idf * self.mask_of(*found)
+        titled = self._index.titled(" ".join(term.words for term in query.wanted))
+        titled_as_typed = self._index.titled(query.text)  # with words that came twice
+        scores += _WHOLE_TITLE * sum(idfs.values()) * self.mask_of(titled, titled_as_typed)
+        return scores * (1 + _RANK * self._edition.ranks)

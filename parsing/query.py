@@ -1,0 +1,192 @@
+"""Whatever is typed into a search, as a query. Nothing is a syntax error."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hubwalk.core.errors import UsageError
+from hubwalk.core.language import search_terms
+from hubwalk.core.sites import place_of, typed_site
+from hubwalk.core.times import span_of
+
+MOST_TERMS, MOST_NESTING, LONGEST_QUERY = 64, 20, 10_000
+_TOKEN = re.compile(
+    r"""(?P<minus>(?<![^\s(])-(?=[^\s-]))|(?P<mark>[()|])
+    |(?P<field>(?i:site|title|after|since|before|until|date)):\s?(?P<value>"[^"]*"|[^\s()"]+)
+    |"(?P<phrase>[^"]*)"|(?P<word>[^\s()"|]+)""",
+    re.VERBOSE,
+)
+_PLAIN_MARKS = str.maketrans("“”„«»「」『』（）：", '"""""""""():')
+log = logging.getLogger("hubwalk")
+
+
+class Term(NamedTuple):
+    """Words that must stand in a row."""
+
+    words: str
+    is_prefix: bool = False
+    in_title: bool = False
+
+
+class Site(NamedTuple):
+    site: str
+    path: str
+
+
+class Not(NamedTuple):
+    part: "Node"
+
+
+class Group(NamedTuple):
+    parts: "tuple[Node, ...]"
+    needs_all: bool
+
+
+Node = Term | Site | Not | Group
+_Token = Node | str
+
+
+@dataclass
+class Query:
+    text: str
+    root: Node | None = None
+    since: float | None = None
+    until: float | None = None
+    wanted: list[Term] = field(default_factory=list)  # the terms that are not negated, in order
+
+    @property
+    def has_dates(self) -> bool:
+        return self.since is not None or self.until is not None
+
+
+def parse_query(text: str) -> Query:
+    query = Query(text)
+    tokens = _tokens(text[:LONGEST_QUERY].translate(_PLAIN_MARKS), query)
+    query.root = _Parser(_with_sound_operators(tokens)).sequence()
+    query.wanted = list(dict.fromkeys(_wanted(query.root, is_negated=False)))
+    return query
+
+
+def _tokens(text: str, query: Query) -> list[_Token]:
+    tokens: list[_Token] = []
+    depth = ignored = terms = 0
+    for found in _TOKEN.finditer(text):
+        token: _Token | None
+        if found["mark"] == "(" and depth == MOST_NESTING:
+            token, ignored = None, ignored + 1
+        elif found["mark"] == ")" and (ignored or not depth):
+            token, ignored = None, max(0, ignored - 1)
+        elif found["mark"]:
+            token = found["mark"].replace("|", "OR")
+            depth += (token == "(") - (token == ")")
+        elif found["minus"]:
+            token = "-"
+        elif found["word"] in ("AND", "OR", "NOT"):
+            token = found["word"]
+        elif found["field"]:
+            token = _field(found["field"].lower(), found["value"], query)
+        else:
+            token = _words(found["word"] or found["phrase"], is_phrase=not found["word"])
+        if token is None:
+            tokens = tokens[:-1] if tokens[-1:] == ["-"] else tokens
+        elif (terms := terms + _size(token)) > MOST_TERMS:
+            log.warning("Only the first %d words of the query are used.", MOST_TERMS)
+            break
+        else:
+            tokens.append(token)
+    return tokens + [")"] * depth
+
+
+def _size(token: _Token) -> int:
+    return len(token.parts) if isinstance(token, Group) else int(not isinstance(token, str))
+
+
+def _words(text: str, *, is_phrase: bool, in_title: bool = False) -> Node | None:
+    """A run of Chinese is several words, and e-mail is a phrase."""
+    terms = [Term(it, in_title=in_title) for it in search_terms(text, is_phrase=is_phrase)]
+    if terms and text.endswith("*") and not is_phrase:
+        terms[-1] = terms[-1]._replace(is_prefix=True)
+    return _group(terms[:MOST_TERMS], needs_all=True)
+
+
+def _field(name: str, quoted: str, query: Query) -> Node | None:
+    value = quoted.strip('"')
+    if name == "title":
+        return _words(value, is_phrase=value != quoted, in_title=True)
+    try:
+        if name == "site":
+            site, path = place_of(value) or (typed_site(value), "")
+            return Site(site, path)
+        first, dots, last = value.partition("..")
+        last = last if dots else first
+        # Both ends are read before either is taken.
+        since = span_of(first).start if first and name in ("after", "since", "date") else None
+        until = span_of(last).end if last and name in ("until", "date") else None
+        until = span_of(last).start - 1e-6 if name == "before" else until
+    except UsageError as error:
+        log.warning("%s:%s is searched for as words. %s", name, value, error)
+        words = (_words(it, is_phrase=False) for it in (name, value))
+        return _group([it for it in words if it], needs_all=True)
+    query.since = query.since if since is None else since
+    query.until = query.until if until is None else until
+    return None
+
+
+def _with_sound_operators(tokens: list[_Token]) -> list[_Token]:
+    """Where nothing else is typed, they are words. The parser skips one without an operand."""
+    if all(isinstance(it, str) for it in tokens):
+        return [Term(it) for it in tokens if isinstance(it, str) and it.isalpha()]
+    return ["NOT" if it == "-" else it for it in tokens]
+
+
+def _group(parts: Sequence[Node], *, needs_all: bool) -> Node | None:
+    return Group(tuple(parts), needs_all) if len(parts) > 1 else next(iter(parts), None)
+
+
+class _Parser:
+    """NOT binds closest, then AND, then OR. Parts that only stand side by side come last."""
+
+    def __init__(self, tokens: list[_Token]) -> None:
+        self._tokens = tokens[::-1]
+
+    def _take(self, word: str) -> bool:
+        is_next = self._tokens[-1:] == [word]
+        del self._tokens[len(self._tokens) - is_next :]
+        return is_next
+
+    def sequence(self) -> Node | None:
+        parts: list[Node] = []
+        while self._tokens and not self._take(")"):
+            parts += filter(None, [self._joined("OR")])
+        # No page is on two sites, so either is meant.
+        sites = _group([it for it in parts if isinstance(it, Site)], needs_all=False)
+        others = [it for it in parts if not isinstance(it, Site)]
+        return _group([*others, *filter(None, [sites])], needs_all=True)
+
+    def _joined(self, operator: str) -> Node | None:
+        parts: list[Node] = []
+        while True:
+            parts += filter(None, [self._joined("AND") if operator == "OR" else self._operand()])
+            if not self._take(operator):
+                return _group(parts, needs_all=operator == "AND")
+
+    def _operand(self) -> Node | None:
+        is_negated, node = False, None
+        while self._take("NOT"):
+            is_negated = not is_negated
+        if self._take("("):
+            node = self.sequence()
+        elif self._tokens and not isinstance(token := self._tokens[-1], str):
+            node = token
+            self._tokens.pop()
+        return Not(node) if node and is_negated else node
+
+
+def _wanted(node: Node | None, *, is_negated: bool) -> list[Term]:
+    if isinstance(node, Group):
+        return [term for part in node.parts for term in _wanted(part, is_negated=is_negated)]
+    if isinstance(node, Not):
+        return _wanted(node.part, is_negated=not is_negated)
+    return [node] if isinstance(node, Term) and not is_negated else []
