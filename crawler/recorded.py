@@ -16,6 +16,7 @@ from hubwalk.store.warc import RENAMED
 from hubwalk.store.warcwalk import Record
 
 ANSWERS = ("response", "resource", "revisit")
+OTHER_TYPES = ("warcinfo", "request", "metadata", "conversion", "continuation")
 _LOOKS_PLAIN = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z]").match
 _MAGIC = {"gzip": GZIP_MAGIC, "x-gzip": GZIP_MAGIC, "zstd": b"\x28\xb5\x2f\xfd"}
 
@@ -58,6 +59,8 @@ def with_methods(records: Iterable[Record]) -> Iterator[tuple[Record, bool]]:
 def _are_paired(request: Record, answer: Record, other: Record | None = None) -> bool:
     """By their ids. Without those by their URL, unless the `other` request has that too."""
     own, its = request.fields, answer.fields
+    if its.get("warc-type") not in ("response", "revisit"):
+        return False
     if "warc-concurrent-to" in own or "warc-concurrent-to" in its:
         ids = {own.get("warc-record-id"), own.get("warc-concurrent-to")} - {None}
         return not ids.isdisjoint((its.get("warc-record-id"), its.get("warc-concurrent-to")))

@@ -12,7 +12,14 @@ from hubwalk.crawler.desk import plain_size
 from hubwalk.crawler.heads import MAX_HEAD_BYTES, BadResponse
 from hubwalk.crawler.intake import Intake, read_all
 from hubwalk.crawler.pagework import Reading
-from hubwalk.crawler.recorded import ANSWERS, exchange_in, time_in, url_in, with_methods
+from hubwalk.crawler.recorded import (
+    ANSWERS,
+    OTHER_TYPES,
+    exchange_in,
+    time_in,
+    url_in,
+    with_methods,
+)
 from hubwalk.crawler.responses import REDIRECT_STATUSES
 from hubwalk.parallel import in_workers
 from hubwalk.store.editor import Editor
@@ -116,10 +123,10 @@ class ArchiveReader:
     def _response(self, name: str, record: Record, is_get: bool) -> Exchange | None:
         """None if the record is dealt with. Raises BadResponse."""
         fields, kind = record.fields, record.fields.get("warc-type")
-        if kind is not None and kind not in ANSWERS:
+        if kind in OTHER_TYPES:
             return None
-        if record.block is None or kind is None:
-            raise BadResponse(record.fault or "the record has no type")
+        if record.block is None or kind not in ANSWERS:
+            raise BadResponse(record.fault or "the record is of no known type")
         url = url_in(fields.get("warc-target-uri"))
         if url is None and kind == "resource":  # a tool's own log, or a screenshot
             return None

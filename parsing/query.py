@@ -62,8 +62,8 @@ class Query:
 
 
 def parse_query(text: str) -> Query:
-    query = Query(text)
-    tokens = _tokens(text[:LONGEST_QUERY].translate(_PLAIN_MARKS), query)
+    query = Query(text[:LONGEST_QUERY].encode(errors="replace").decode())
+    tokens = _tokens(query.text.translate(_PLAIN_MARKS), query)
     query.root = _Parser(_with_sound_operators(tokens)).sequence()
     query.wanted = list(dict.fromkeys(_wanted(query.root, is_negated=False)))
     return query

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hubwalk.core.errors import SnapshotError
 from hubwalk.core.records import CAPTURED_STATES, UNREACHED, State
-from hubwalk.core.sites import SiteSet
+from hubwalk.core.sites import SiteSet, host_in
 from hubwalk.store import schema
 from hubwalk.store.batch import Batch, CaptureRow, for_rows
 from hubwalk.store.columns import CAPTURED, all_fingerprints
@@ -289,14 +289,16 @@ class Absorption:
             rows = [(self._url_id(key), *it) for key, *it in reader.rows(f"SELECT * FROM {table}")]
             kept = [row for row in rows if row[0] is not None]
             self._insert(f"INSERT OR IGNORE INTO {table} VALUES {{}}", kept)
-        if terms.captures is not None or not terms.bodies:
-            tables = ["troubles"] * (terms.captures is None)
-        else:
-            tables = ["pauses", "robots", "troubles", *["example_files"] * terms.shares_topic]
-        for table in tables:
-            self._insert(
-                f"INSERT OR IGNORE INTO {table} VALUES {{}}", reader.rows(f"SELECT * FROM {table}")
-            )
+        # These hold text that no filter has looked at.
+        is_whole = terms.captures is None and terms.bodies
+        if is_whole and terms.shares_topic:
+            for row in reader.rows("SELECT * FROM example_files"):
+                self._run("INSERT OR IGNORE INTO example_files VALUES (?, ?)", row)
+        removed = SiteSet(self._editor.removed_sites())
+        for table in ("pauses", "robots", "troubles") if is_whole else ():
+            rows = reader.rows(f"SELECT * FROM {table}")
+            kept = [row for row in rows if not removed or (host_in(row[0]) or "") not in removed]
+            self._insert(f"INSERT OR IGNORE INTO {table} VALUES {{}}", kept)
 
     def copy_labels(self) -> None:
         """They lie in a database of their own, so call this after the commit."""

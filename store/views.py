@@ -12,6 +12,12 @@ def listed(values: Iterable[object]) -> str:
 
 # A failure or a refusal says nothing of the page, so what was seen before still stands.
 TELLS = f"(outcome IN {listed(TELLING_OUTCOMES)} OR status IN {listed(GONE_STATUSES)})"
+# But a redirect that led back to its own URL, as for a cookie, was only a step on the way.
+_ENDS_A_DETOUR = f"""EXISTS (
+    SELECT 1 FROM captures AS hop WHERE hop.url_id = own.url_id AND hop.run_id = captures.run_id
+    AND hop.fetched_at BETWEEN captures.fetched_at - 600 AND captures.fetched_at
+    AND hop.outcome = '{Outcome.REDIRECT}'
+)"""
 # The last time that the capture `c` was found to hold.
 LAST_SEEN = """(
     SELECT fetched_at FROM captures AS seen WHERE seen.url_id = c.url_id
@@ -29,7 +35,9 @@ def _last(condition: str) -> str:
 VIEWS = {
     "latest_captures": f"""SELECT * FROM captures AS own WHERE NOT EXISTS (
     SELECT 1 FROM captures AS other WHERE other.url_id = own.url_id AND other.id != own.id
-) OR own.id = coalesce({_last(TELLS)}, {_last(f"outcome IN {listed(Outcome)}")})""",
+) OR own.id = coalesce(
+    {_last(f"({TELLS} OR {_ENDS_A_DETOUR})")}, {_last(f"outcome IN {listed(Outcome)}")}
+)""",
     "latest_pages": "SELECT * FROM latest_captures WHERE is_page",
     # When an original has changed or gone, the first of its copies takes its place.
     "latest_duplicates": """SELECT * FROM (

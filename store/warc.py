@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,9 +13,6 @@ from typing import BinaryIO, NamedTuple
 
 from isal import isal_zlib
 from warcio.archiveiterator import WARCIterator
-from warcio.recordloader import ArcWarcRecord
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
 from hubwalk.core import VERSION
 from hubwalk.core.errors import BodyWithheld, SnapshotError
@@ -107,42 +104,17 @@ def _http_head(exchange: Exchange, length: bytes = b"") -> bytes:
 
 
 def _record(kind: str, record_id: str, fields: dict[str, str], *block: bytes) -> bytes:
-    # HTTP headers go in as part of the block: given apart, warcio would re-encode their bytes.
+    """Not by warcio, which would re-encode HTTP headers, or drop a revisit's."""
     content_type = f"application/http; msgtype={'request' if kind == 'request' else 'response'}"
-    content_type = "application/warc-fields" if kind == "warcinfo" else content_type
-    fields = {"WARC-Type": kind, "WARC-Record-ID": record_id, **fields}
-    fields["WARC-Block-Digest"] = digest_of(*block)
-    headers = StatusAndHeaders("", list(fields.items()), protocol="WARC/1.1")
-    length = sum(map(len, block))
-    member = _GzipMember()
-    WARCWriter(member, gzip=False, warc_version="1.1").write_record(
-        ArcWarcRecord("warc", kind, headers, _Pieces(block), None, content_type, length)
-    )
-    return b"".join(member.parts)
-
-
-class _Pieces:
-    """A stream that hands over each piece whole, without a copy."""
-
-    def __init__(self, pieces: Iterable[bytes]) -> None:
-        self._pieces = filter(None, pieces)
-
-    def read(self, size: int = -1) -> bytes:
-        return next(self._pieces, b"")
-
-
-class _GzipMember:
-    """Compresses with ISA-L, which is several times faster than warcio's zlib."""
-
-    def __init__(self) -> None:
-        self._stream = isal_zlib.compressobj(1, wbits=_GZIP)
-        self.parts: list[bytes] = []
-
-    def write(self, data: bytes) -> None:
-        self.parts.append(self._stream.compress(data))
-
-    def flush(self) -> None:
-        self.parts.append(self._stream.flush())
+    fields = {"WARC-Type": kind, "WARC-Record-ID": record_id, **fields} | {
+        "WARC-Block-Digest": digest_of(*block),
+        "Content-Type": "application/warc-fields" if kind == "warcinfo" else content_type,
+        "Content-Length": str(sum(map(len, block))),
+    }
+    head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
+    stream = isal_zlib.compressobj(1, wbits=_GZIP)  # several times faster than zlib
+    pieces = f"WARC/1.1\r\n{head}\r\n".encode(), *block, b"\r\n\r\n"
+    return b"".join([*map(stream.compress, pieces), stream.flush()])
 
 
 def digest_of(*pieces: bytes) -> str:

@@ -56,15 +56,15 @@ def _plain(file: BufferedReader, size: int, block_bytes: int) -> Iterator[Record
         try:
             record = _read_record(file, block_bytes, size - offset)
         except Damaged as error:
-            yield Record(offset, 0, {}, str(error))
+            record = Record(0, 0, {}, str(error))
+        yield record._replace(offset=offset, length=(file.tell() - offset) * bool(record.fields))
+        if record.block is None:
             file.seek(0)
             is_arc = file.read(9) == b"filedesc:"
-            file.seek(offset)  # its length may have led past the next record
-            file.readline(_LONGEST_LINE)
+            file.seek(offset + 1)  # its length may have led past the next record
+            file.readline(_LONGEST_LINE * is_arc)
             if line := _next_first_line(file, is_arc=is_arc):
                 file.seek(-len(line), 1)
-        else:
-            yield record._replace(offset=offset, length=file.tell() - offset)
 
 
 def _compressed(file: BufferedReader, size: int, block_bytes: int) -> Iterator[Record]:
@@ -130,7 +130,7 @@ def _read_record(
         raise Damaged("the record is cut short")
     block, matches = _read_block(file, int(length), fields, block_bytes)
     line_ends = _skip_line_ends(file)
-    if not (line_ends or arc):
+    if not (arc or line_ends > 1 or (line_ends and b"WARC/".startswith(file.peek(1)[:5]))):
         raise Damaged("the record is cut short, or does not end where its Content-Length says")
     fault = None if arc or line_ends > 1 else "the blank lines after the record are cut short"
     if wrong := [part for part, is_right in matches.items() if not is_right]:

@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import re
 import shutil
 import zipfile
 
@@ -9,6 +10,7 @@ import pytest
 import hubwalk
 from archives import all_bytes, contents, imported, page, raw_record, record
 from hubwalk.core.errors import InputError, UsageError
+from hubwalk.demo.web import GeneratedWeb
 from support import crawl, data_file, outcomes, prose, run, run_json, short
 
 ARCHIVES = [
@@ -177,16 +179,16 @@ def test_an_archive_cannot_write_outside_the_snapshot(tmp_path):
 def test_merged_crawls_read_as_both_and_go_on(site, tmp_path):
     for host in "ab":
         site.page(f"{host}.test/", "/1", "/copy", "c.test/", text=prose(host))
-        site.page(f"{host}.test/1", "/2", text=prose((host, 1)))
+        site.page(f"{host}.test/1", "/2", text=prose(f"{host}1"))
         site.page(f"{host}.test/2")
         site.page(f"{host}.test/copy", text=prose("copy"))
     parts = [crawl(tmp_path / it, site.url(f"{it}.test/"), max_pages=3) for it in "ab"]
     before, both = list(map(contents, parts)), tmp_path / "both"
-    assert run("merge", both, *(it.folder for it in parts)).stderr.startswith("Added 8 captures")
+    assert run("merge", both, *(it.folder for it in parts)).stderr.startswith("Added 6 captures")
     merged = hubwalk.open(both)
     assert list(merged.links()) == before[0]["links"] + before[1]["links"]
     assert [short(it.url) for it in merged.pages() if it.duplicate_of] == ["b.test/copy"]
-    assert hubwalk.merge(both, parts[0].folder) == (0, 4)
+    assert hubwalk.merge(both, parts[0].folder) == (0, 3)
     assert list(map(contents, parts)) == before and merged.verify().ok
     site.log.clear()
     assert hubwalk.crawl(both, max_pages=99).verify().ok
@@ -199,9 +201,10 @@ def test_a_merge_scores_all_pages_by_the_first_topic_and_keeps_its_labels(birds,
     shutil.copytree(birds[0].folder, folder)
     labelled = list(birds[0].pages(relevant=True))[-1].url
     hubwalk.open(folder).label({labelled: False})
+    other_web = GeneratedWeb(seed=1)
     other = imported(
         tmp_path / "other",
-        record("http://x.org/birds", page("Herons", "heron plumage nest owl finch wader " * 20)),
+        record("http://x.org/birds", other_web.html(other_web.about("birds")[0], 80)),
         record("http://x.org/rail", page("Trains", "locomotive viaduct freight signal " * 20)),
         topic="railway locomotive",
     )
@@ -242,7 +245,7 @@ def test_what_is_removed_leaves_no_byte_and_never_returns(site, folder):
     ):
         undo()
         assert not snapshot.search("PAGEWORD OR SITEWORD OR TITLEWORD OR ANCHORWORD")
-        assert b"word" not in all_bytes(folder).lower().replace(b"words", b"")
+        assert not re.findall(rb"(?i)(?:page|site|title|anchor|robot)word", all_bytes(folder))
         assert snapshot.verify().ok and "www.b.test" not in snapshot.graph("host")
         assert {short(it.target) for it in snapshot.links()} <= {"a.test/twin"}
     assert {it.name for it in site.log} == {

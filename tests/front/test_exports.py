@@ -195,7 +195,7 @@ def test_without_bodies_no_text_is_shared_and_the_graph_still_is(shared, tmp_pat
     )
     assert duckdb.sql(
         f"SELECT count(text) FROM '{tmp_path}/unpacked/tables/pages.parquet'"
-    ).fetchone() == (0,)
+    ).fetchall() == [(0,)]
     hubwalk.import_archives(tmp_path / "bare", file)
     bare = hubwalk.open(tmp_path / "bare")
     assert contents(bare)["edges"] == contents(snapshot)["edges"]
@@ -253,7 +253,8 @@ def replayed(file, folder):
 
     def get(url, when):
         address = f"http://127.0.0.1:{port}/ours/{when:%Y%m%d%H%M%S}id_/{url}"
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as answer:
+        request = urllib.request.Request(address, headers={"Accept-Encoding": "gzip"})
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
             return answer.read()
 
     with subprocess.Popen(

@@ -39,7 +39,7 @@ def records(folder):
 
 def with_advert(name, advert):
     """It stands within the article, under no telling name."""
-    story = "".join(f"<p>{prose((name, n), 40)}.</p>" for n in range(3))
+    story = "".join(f"<p>{prose(f'{name} {n}', 40)}.</p>" for n in range(3))
     box = (
         f"<div><div>Today we recommend the {advert} to all of our readers and friends.</div></div>"
     )
@@ -159,7 +159,7 @@ def test_a_recrawl_asks_conditionally_and_writes_revisit_records(site, folder):
     }
     fields = "WARC-Refers-To-Target-URI", "WARC-Refers-To-Date", "WARC-Payload-Digest"
     assert len(revisits) == 7 and {tuple(it[key] for key in fields) for it in revisits} <= originals
-    assert contents(snapshot.as_of(middle))["pages"] == before["pages"][:4]
+    assert contents(snapshot.as_of(middle))["pages"] == before["pages"][:5]
     now = list(snapshot.pages())
     assert [it.text for it in now[:3]] == [it.text for it in before["pages"][:3]]
     assert all(it.fetched_at > middle and it.duplicate_of is None for it in now)
@@ -173,9 +173,16 @@ def test_every_reader_sees_the_past_as_it_was(site, folder):
     middle = datetime.now(UTC).isoformat()
     web.change()
     crawl(hubwalk.recrawl(folder).folder)
-    for command in ["pages"], ["links"], ["rank", "--top", "0"], ["search", "more"], ["extract"]:
+    for command in ["pages"], ["links"], ["rank", "--top", "0"], ["extract"]:
         name, *rest = command
         assert run_json(name, folder, *rest, "--as-of", middle) == run_json(name, old, *rest)
+    found = [
+        run_json("search", folder, "teapot", "--as-of", middle),
+        run_json("search", old, "teapot"),
+    ]
+    assert len(found[0]) == 4 and [it["snippet"] for it in found[0]] == [
+        it["snippet"] for it in found[1]
+    ]
     assert snapshot.as_of(middle).why(site.url("a.test/gone")).outcome == "ok"
     assert snapshot.as_of(middle).status().ok == hubwalk.open(old).status().ok
     now = outcomes(snapshot)
@@ -197,7 +204,7 @@ def test_a_budget_goes_to_the_pages_that_change_and_the_rest_are_not_revisited(s
     crawl(folder, *(serve(site, name, page(name)) for name in names))
     for edition in range(3):
         for name in lively:
-            serve(site, name, page(name, prose((name, edition))))
+            serve(site, name, page(name, prose(f"{name} {edition}")))
         site.log.clear()
         snapshot = hubwalk.recrawl(folder, max_pages=3 if edition == 2 else None)
     assert sorted(site.requested) == sorted(lively)

@@ -9,7 +9,7 @@ import pytest
 import hubwalk
 from hubwalk.analysis import Graph
 from hubwalk.core.errors import InputError, UsageError
-from hubwalk.store.exports import write_gexf
+from hubwalk.store.graphfiles import write_gexf
 from support import crawl, short
 
 
