@@ -6,7 +6,10 @@ FOLDERS := analysis classifiers config core crawler parsing store
 # The tests start hundreds of processes, which should not each compile the package.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-extras check check-install test-oldest bench format clean
+# Most of what is installed is never imported, and compiling it is half of the time.
+INSTALL := install --quiet --no-compile
+
+.PHONY: demo test test-peers test-extras check check-install test-oldest bench format clean
 
 demo: .venv/installed-base
 	$(BIN)/hubwalk demo
@@ -14,11 +17,19 @@ demo: .venv/installed-base
 test: .venv/installed-test
 	$(BIN)/pytest -n 3 --dist worksteal
 
+# Other tools that must read our WACZ files. They pin old libraries, so they live apart.
+.venv/peers: | $(BIN)/python
+	$(PYTHON) -m venv $@
+	$@/bin/pip $(INSTALL) 'wacz>=0.6' 'pywb>=2.10' || (rm -r $@ && false)
+
+test-peers: .venv/installed-test .venv/peers
+	$(BIN)/pytest tests/front/test_exports.py -k peers
+
 # PyTorch is large, so it gets an environment of its own. TORCH can name a smaller build.
 TORCH ?= torch
 test-extras:
 	$(PYTHON) -m venv .venv/extras
-	.venv/extras/bin/pip install --quiet '$(TORCH)' -e '.[test,embeddings,train]'
+	.venv/extras/bin/pip $(INSTALL) '$(TORCH)' -e '.[test,embeddings,train]'
 	.venv/extras/bin/pytest tests/front/test_embeddings.py tests/parsing/test_training.py
 
 # mypy and import-linter cannot follow the folders' mapping, so they read a view made of links.
@@ -34,11 +45,13 @@ check: .venv/installed-check
 check-install: .venv/installed-check
 	$(BIN)/python scripts/check_install.py
 
-test-oldest: .venv/installed-base
+# The scenarios are long, and test our own rules with libraries that the other tests cover.
+test-oldest: | $(BIN)/python
 	$(PYTHON) -m venv .venv/oldest
 	$(BIN)/python scripts/oldest.py > .venv/oldest/constraints.txt
-	.venv/oldest/bin/pip install --quiet -c .venv/oldest/constraints.txt -e '.[test]'
-	HUBWALK_DATA=none .venv/oldest/bin/pytest -n 3 --dist worksteal --quiet --maxfail 3
+	.venv/oldest/bin/pip $(INSTALL) -c .venv/oldest/constraints.txt -e '.[test]'
+	HUBWALK_DATA=none .venv/oldest/bin/pytest -n 3 --dist worksteal --quiet --maxfail 3 \
+		-m 'not scenario'
 
 bench: .venv/installed-bench
 	$(BIN)/python bench/speed.py
@@ -56,5 +69,5 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet -e '.$(if $(filter base,$*),,[$*])'
+	$(BIN)/pip $(INSTALL) -e '.$(if $(filter base,$*),,[$*])'
 	touch $@

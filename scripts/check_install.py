@@ -27,7 +27,7 @@ def main() -> None:
             ).stdout
 
         for source in build_wheel(scratch), f"git+{ROOT.resolve().as_uri()}":
-            run(programs / "pip", "install", "--quiet", source)
+            run(programs / "pip", "install", "--quiet", "--no-compile", source)
             # `python -m` puts the current folder on the path, as a notebook does.
             for command in [programs / "hubwalk"], [programs / "python", "-m", "hubwalk"]:
                 harvests = json.loads(run(*command, "demo", "--format", "json"))["harvests"]

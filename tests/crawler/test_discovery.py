@@ -6,6 +6,8 @@ import pytest
 
 from support import crawl, data_file, html, outcomes, prose, response, run_json, short
 
+pytestmark = pytest.mark.scenario
+
 FEED = '<link rel="alternate" type="application/{}+xml" href="{}">'
 
 

@@ -13,6 +13,8 @@ from hubwalk.crawler.crowds import Crowds
 from hubwalk.crawler.health import PARKED_S, SERVER_FAILED, Health
 from support import FAST, crawl, html, outcomes, response, run, run_json
 
+pytestmark = pytest.mark.scenario
+
 
 def slowly(seconds):
     return lambda _: time.sleep(seconds) or html("Some text.")

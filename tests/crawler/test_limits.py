@@ -135,6 +135,7 @@ def test_a_page_that_hangs_the_parser_costs_only_itself(monkeypatch, workers):
     assert asyncio.run(read_together()) == [Outcome.OK, Outcome.PARSE_ERROR, Outcome.OK]
 
 
+@pytest.mark.scenario
 def test_cookies_from_many_hosts_do_not_pile_up(site, folder):
     site.fallback = lambda host, path: (
         response(status=302, Location="/in", Set_Cookie=f"k={'x' * 3_000}")

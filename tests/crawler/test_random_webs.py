@@ -14,6 +14,8 @@ from hubwalk.crawler.steering import BreadthFirst
 from hubwalk.topics import steering_for
 from support import LOCAL, RESOLVE, crawl, outcomes, response, short
 
+pytestmark = pytest.mark.scenario
+
 
 def random_web(site, chance):
     """Serves one, and returns it as a graph whose edges cost a link 1 and a redirect 0."""

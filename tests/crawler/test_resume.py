@@ -28,6 +28,8 @@ from support import (
     wait_until,
 )
 
+pytestmark = pytest.mark.scenario
+
 
 def test_the_same_call_again_asks_for_nothing_and_a_larger_budget_goes_on(web, folder):
     examples = web.examples("birds")

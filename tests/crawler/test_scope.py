@@ -4,6 +4,8 @@ import pytest
 
 from support import crawl, outcomes, pages_asked, response, short
 
+pytestmark = pytest.mark.scenario
+
 
 @pytest.fixture
 def start(site):

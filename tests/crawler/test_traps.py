@@ -10,6 +10,8 @@ import pytest
 from hubwalk.crawler.shapes import grown
 from support import crawl, html, outcomes, prose, response, run, run_json
 
+pytestmark = pytest.mark.scenario
+
 ABOUT = prose("about")
 FACETS = {name: [f"{name}{letter}" for letter in "abcde"] for name in "uvwxyz"}
 

@@ -1,7 +1,11 @@
 from collections import Counter
 
+import pytest
+
 from hubwalk.crawler.frontier import Frontier, Visit
 from hubwalk.crawler.turns import Turns
+
+pytestmark = pytest.mark.scenario
 
 
 def turns_among(priorities, delay_s=1.0):

@@ -10,6 +10,8 @@ import hubwalk
 from hubwalk.core.errors import CrawlError, InputError, UsageError
 from support import RESOLVE, ROOT, crawl, data_file, outcomes, pages_asked, run, short
 
+pytestmark = pytest.mark.scenario
+
 HERONS = "Herons and egrets wade in the marsh and nest in reeds."
 
 

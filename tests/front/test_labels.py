@@ -10,6 +10,8 @@ import hubwalk
 from hubwalk.core.errors import InputError, UsageError
 from support import FAST, HUBWALK, crawl, generated_web, pages_asked, run, run_json, wait_until
 
+pytestmark = pytest.mark.scenario
+
 
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):

@@ -11,6 +11,8 @@ from hubwalk.core.errors import InputError, UsageError
 from hubwalk.demo.web import TOPICS
 from support import FAST, crawl, html, pages_asked, prose, run, run_json
 
+pytestmark = pytest.mark.scenario
+
 HERONS = "Herons and egrets wade in the marsh and nest in reeds."
 
 
