@@ -44,20 +44,16 @@ STEMMERS = {
     "tr": "turkish",
     "yi": "yiddish",
 }
-_HAN = "\u3400-\u9fff\U00020000-\U0003134f"
+HAN = "\u3400-\u9fff\U00020000-\U0003134f"
 # Thai and Lao, Myanmar, Khmer, hiragana and katakana: no spaces, and no segmenter here.
 _OTHER_SPACELESS = ("\u0e00-\u0eff", "\u1000-\u109f", "\u1780-\u17ff", "\u3040-\u309f")
 _KATAKANA = "\u30a0-\u30ff"  # a run of it is one word
 _RUN = re.compile(
-    f"([{_HAN}]+)|({'|'.join(f'[{script}]+' for script in _OTHER_SPACELESS)})"
-    f"|[{_KATAKANA}]+|[^ {_HAN}{''.join(_OTHER_SPACELESS)}{_KATAKANA}]+"
+    f"([{HAN}]+)|({'|'.join(f'[{script}]+' for script in _OTHER_SPACELESS)})"
+    f"|[{_KATAKANA}]+|[^ {HAN}{''.join(_OTHER_SPACELESS)}{_KATAKANA}]+"
 )
-SPACER = "\x1f"
-_HANGUL = "\uac00-\ud7a3"  # it has spaces, but particles cling to its words
-_SPACELESS_RUN = re.compile(f"[{_HAN}{''.join(_OTHER_SPACELESS)}{_KATAKANA}{_HANGUL}]+")
-_HAN_RUN = re.compile(f"([{_HAN}]+)")
-_INVISIBLE = re.compile("[\xad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]")
-is_han = re.compile(f"[{_HAN}]").match
+SPACELESS = f"{HAN}{''.join(_OTHER_SPACELESS)}{_KATAKANA}"
+is_han = re.compile(f"[{HAN}]").match
 
 
 class _Letters(dict[int, int | None]):
@@ -71,6 +67,10 @@ class _Letters(dict[int, int | None]):
 
 
 _LETTERS = _Letters()
+
+
+def only_words(text: str) -> str:
+    return " ".join(text.translate(_LETTERS).split())
 
 
 def words_of(text: str) -> Iterator[str]:
@@ -94,27 +94,3 @@ def stemmer_of(language: str) -> Callable[[str], str]:
         return str
     stem: Callable[[str], str] = Stemmer.Stemmer(STEMMERS[language], 0).stemWord
     return stem
-
-
-def spaced(text: str) -> str:
-    """For a search index: where a script has no spaces, each letter becomes a word.
-
-    A word is then a phrase, and is found however a segmenter would have cut the text around it.
-    """
-    if text.isascii():
-        return text
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
-    return _SPACELESS_RUN.sub(lambda run: f"{SPACER}{SPACER.join(run[0])}{SPACER}", text)
-
-
-def search_terms(text: str, *, is_phrase: bool) -> list[str]:
-    """Each is words with a space between, as `spaced` gives them. Chinese is segmented."""
-    pieces = [text]
-    if not is_phrase and _HAN_RUN.search(text):
-        import rjieba
-
-        runs = _HAN_RUN.split(text)
-        pieces = [
-            it for at, run in enumerate(runs) for it in (rjieba.cut(run) if at % 2 else [run])
-        ]
-    return list(filter(None, (" ".join(spaced(it).translate(_LETTERS).split()) for it in pieces)))

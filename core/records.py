@@ -235,6 +235,7 @@ class Exchange:
     waited_s: float = 0.0  # for the head of the response
     is_unverified: bool = False  # TLS without its checks, as the user asked
     wants_listing: bool = False  # it was requested as a sitemap or a feed
+    record_id: str | None = None  # if it was read from the archive
 
     def values(self, name: bytes) -> list[str]:
         """Those of a header, named in lower case."""

@@ -59,7 +59,9 @@ def span_of(when: When) -> Span:
 
 def _readings(text: str) -> list[list[int]]:
     """Each is a year, and perhaps a month and a day."""
-    words = re.findall(r"[0-9]{1,5}|[a-z]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text))
+    words = re.findall(
+        r"[0-9]{1,5}|[^\W\d_年月日년월일]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)
+    )
     months = [
         number
         for word in words

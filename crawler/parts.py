@@ -85,7 +85,7 @@ async def assemble(
     await history.shelve(to_shelve)
     known.states[to_shelve] = State.SHELVED
 
-    scope, troubles = Scope(settings, await history.removed_sites()), await history.troubles()
+    scope, troubles = Scope(settings, await history.removals()), await history.troubles()
     next_capture, downloaded = await history.capture_totals()
     ledger: Ledger
     if plan:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from hubwalk.core.records import Exchange
+from hubwalk.core.records import Exchange, Outcome
 from hubwalk.core.urls import MAX_URL_LENGTH, normalised, page_url
 from hubwalk.crawler.chunks import Dechunker
 from hubwalk.crawler.compression import GZIP_MAGIC
@@ -18,6 +18,8 @@ from hubwalk.store.warcwalk import Record
 ANSWERS = ("response", "resource", "revisit")
 OTHER_TYPES = ("warcinfo", "request", "metadata", "conversion", "continuation")
 _LOOKS_PLAIN = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z]").match
+_SHORT = ("warc-truncated", "warc-segment-number")
+_WHOLE_RANGE = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 _MAGIC = {"gzip": GZIP_MAGIC, "x-gzip": GZIP_MAGIC, "zstd": b"\x28\xb5\x2f\xfd"}
 
 
@@ -29,6 +31,7 @@ def url_in(field: str | None) -> str | None:
 
 def time_in(field: str | None) -> float | None:
     text = re.sub(r"^(\d{8})(\d{4,6})$", r"\1T\2", field or "")  # as in an ARC file
+    text += {len("2020"): "-01-01", len("2020-01"): "-01"}.get(len(text), "")
     try:
         when = datetime.fromisoformat(text)
         return when.replace(tzinfo=when.tzinfo or UTC).astimezone(UTC).timestamp()
@@ -94,13 +97,16 @@ def exchange_in(record: Record, url: str, max_bytes: int) -> Exchange:
             body = plain if plain or chunks.rest is not None else body
     # What another tool has cut is read as far as it goes. "length" is for what is past our limit.
     is_cut = len(block) < int(fields["content-length"]) or len(body) > max_bytes
-    is_short = "warc-truncated" in fields and fields["warc-type"] != "revisit"
+    is_short = not fields.keys().isdisjoint(_SHORT) and fields["warc-type"] != "revisit"
     exchange = replace(
         exchange,
         **head._asdict(),
         body=body[:max_bytes],
         truncated="length" if is_cut else "unspecified" if is_short else None,
     )
+    whole = _WHOLE_RANGE.fullmatch(exchange.header(b"content-range"))
+    if head.status == 206 and not (whole and int(whole[1]) + 1 == int(whole[2])):
+        return replace(exchange, failure=Outcome.PROTOCOL_ERROR, detail="only a range of its bytes")
     return _with_true_encoding(exchange)
 
 

@@ -13,6 +13,7 @@ from hubwalk.core.records import (
     PageKey,
     State,
 )
+from hubwalk.core.times import utc
 from hubwalk.crawler.budget import Budget, Tally
 from hubwalk.crawler.copies import Copies
 from hubwalk.crawler.follower import Follower
@@ -150,7 +151,14 @@ def archived(
     place = warc.append(records.data, exchange.started_at) if records else (None, None)
     remarks = reading.detail, "TLS not verified" * exchange.is_unverified
     return CaptureRow(
-        *(0, 0, 0, exchange.started_at, reading.outcome.value, "; ".join(filter(None, remarks))),
+        *(
+            0,
+            0,
+            0,
+            utc(exchange.started_at).timestamp(),
+            reading.outcome.value,
+            "; ".join(filter(None, remarks)),
+        ),
         status=exchange.status,
         content_type=exchange.header(b"content-type")[:200],
         bytes=len(exchange.body),

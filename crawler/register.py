@@ -2,7 +2,6 @@
 
 from hubwalk.core.identity import fingerprint
 from hubwalk.core.records import UNREACHED, State
-from hubwalk.core.sites import SiteSet
 from hubwalk.core.urls import host_of
 from hubwalk.crawler.pagework import Reading
 from hubwalk.crawler.seen import Seen
@@ -14,8 +13,7 @@ class Register:
     def __init__(self, editor: Editor) -> None:
         self._seen = Seen(editor.fingerprints())
         self._hosts = {name: at for at, name in enumerate(editor.host_names())}
-        self._removed_sites = SiteSet(editor.removed_sites())
-        self._removed_urls = set(editor.removed_urls())
+        self.removals = editor.removals()
 
     @property
     def count(self) -> int:
@@ -24,11 +22,6 @@ class Register:
     def find(self, url: str) -> int:
         """The id, or -1."""
         return self._seen.find(fingerprint(url))
-
-    def is_removed(self, url: str) -> bool:
-        if self._removed_urls and self.find(url) in self._removed_urls:
-            return True
-        return host_of(url) in self._removed_sites
 
     def identify(
         self,
@@ -46,8 +39,7 @@ class Register:
                 if (host := host_of(url)) not in self._hosts:
                     self._hosts[host] = len(self._hosts)
                     batch.hosts.append((self._hosts[host], host))
-                is_removed = self._removed_sites and host in self._removed_sites
-                its_state = int(State.REMOVED if is_removed else state)
+                its_state = int(State.REMOVED if url in self.removals else state)
                 row = url_id, url, self._hosts[host], found_on, UNREACHED, 0, its_state, 0.0
                 batch.urls[url_id] = row
                 batch.fingerprints.append(key)

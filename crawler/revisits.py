@@ -7,7 +7,7 @@ from hubwalk.core.records import LISTING_OUTCOMES, PAGE_OUTCOMES, Exchange, Outc
 from hubwalk.crawler.pagework import Reading
 from hubwalk.parsing.hints import HINT_HEADERS
 from hubwalk.store.history import History, PastCapture
-from hubwalk.store.warc import NOT_MODIFIED, digest_of, encode_revisit
+from hubwalk.store.warc import NOT_MODIFIED, WITHHELD, digest_of, encode_revisit
 
 _CONDITIONS = {b"etag": "If-None-Match", b"last-modified": "If-Modified-Since"}
 # The same bytes are another page if one of these differs.
@@ -18,12 +18,13 @@ _LONGEST_VALIDATOR = 1_000
 class Earlier(NamedTuple):
     capture: PastCapture
     response: Exchange  # without its body
+    latest: Exchange  # the same, from the last time that the body came; its validators may be newer
 
     def conditions(self) -> dict[str, str]:
         return {
             condition: value
             for name, condition in _CONDITIONS.items()
-            for value in self.response.values(name)[:1]
+            for value in self.latest.values(name)[:1]
             if value.isascii() and value.isprintable() and 0 < len(value) < _LONGEST_VALIDATOR
         }
 
@@ -49,10 +50,10 @@ class Earlier(NamedTuple):
 async def earlier_at(history: History, url_id: int) -> Earlier | None:
     """None where nothing is stored that a revisit record could lead to."""
     for capture in await history.captures_of([url_id]):
-        if capture.outcome in (*PAGE_OUTCOMES, *LISTING_OUTCOMES):
+        if capture.outcome in (*PAGE_OUTCOMES, *LISTING_OUTCOMES) and capture.detail != WITHHELD:
             try:
-                response = history.head(capture)
+                response, latest = await history.heads(capture)
             except SnapshotError:
                 return None
-            return None if response.truncated else Earlier(capture, response)
+            return None if response.truncated else Earlier(capture, response, latest)
     return None

@@ -1,12 +1,12 @@
 """Which URLs a crawl may follow."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 from hubwalk.config.settings import Settings
 from hubwalk.config.values import is_url
 from hubwalk.core.records import State
+from hubwalk.core.removals import Removals
 from hubwalk.core.sites import SiteSet, site_of
 from hubwalk.core.urls import MAX_URL_LENGTH, host_of
 
@@ -51,9 +51,9 @@ def _allowed_sites(settings: Settings) -> list[str]:
 
 
 class Scope:
-    def __init__(self, settings: Settings, removed_sites: Sequence[str] = ()) -> None:
-        self.blocked = SiteSet((*settings.block_sites, *removed_sites))
-        self._removed = SiteSet(removed_sites)
+    def __init__(self, settings: Settings, removals: Removals | None = None) -> None:
+        self._removals = removals or None
+        self.blocked = SiteSet((*settings.block_sites, *(removals.site_names if removals else ())))
         self._allowed = SiteSet(_allowed_sites(settings))
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
@@ -62,13 +62,15 @@ class Scope:
 
     def _judge_host(self, host: str) -> State | None:
         if host in self.blocked:
-            return State.REMOVED if host in self._removed else State.BLOCKED
+            return State.BLOCKED
         return State.OUT_OF_SCOPE if self._allowed and host not in self._allowed else None
 
     def verdict(self, url: str, host: str, depth: int, named: bool) -> State | None:
         """Why not to request a URL, or None. The scope does not stop one that the user `named`."""
         if len(url) > MAX_URL_LENGTH:
             return State.URL_TOO_LONG
+        if self._removals is not None and url in self._removals:
+            return State.REMOVED
         verdict = self._host_verdict(host)
         if verdict is not None:
             return None if named and verdict is State.OUT_OF_SCOPE else verdict

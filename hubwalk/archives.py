@@ -131,10 +131,13 @@ class ArchiveReader:
         if url is None and kind == "resource":  # a tool's own log, or a screenshot
             return None
         is_for_robots = fields.get("hubwalk-purpose") in OF_ROBOTS.values()
-        if url is None or not is_get or is_for_robots or self._intake.register.is_removed(url):
+        if url is None or not is_get or is_for_robots or url in self._intake.register.removals:
             self._result.skipped += 1
             return None
         exchange = exchange_in(record, url, self._max_bytes)
+        if self._revisited.is_repeated(name, fields):
+            self._result.known += 1
+            return None
         if kind != "revisit":
             return exchange
         self._revisited.add(

@@ -22,6 +22,8 @@ from hubwalk.store.editor import editing
 from hubwalk.store.exports import replacing, replacing_bytes, write_table
 from hubwalk.store.labels import Labels
 from hubwalk.store.reader import Page, PageLink, Reader
+from hubwalk.store.warc import WITHHELD
+from hubwalk.store.warccopy import require_whole
 
 _STEPS = 8
 
@@ -45,6 +47,12 @@ def write_wacz(
         [(count,)] = staged.rows("SELECT count(*) FROM captures")
         if not (dates := staged.dates()):
             raise UsageError(f"No capture of {reader.folder} is so chosen. Widen the filters.")
+        sizes = staged.rows("SELECT id, size FROM warcs WHERE size ORDER BY id")
+        for warc_id, size in sizes if warc_folder == reader.folder else ():
+            with Source.in_folder(reader).open_warc(warc_id) as records:
+                require_whole(records, size, str(reader.folder))
+        query = "SELECT 1 FROM captures WHERE warc_id IS NOT NULL AND detail != ? LIMIT 1"
+        bodies = bool(staged.rows(query, WITHHELD))  # the snapshot may itself have none
         meter.add(1)
         _write_parts(staged, folder, bodies, meter)
         now, title = datetime.now(UTC), title or reader.folder.resolve().name
@@ -59,7 +67,7 @@ def write_wacz(
             text.write(citation(title, authors, description, now))
         meter.add(1)
         with wacz.writing_wacz(file) as archive:
-            for warc_id, size in staged.rows("SELECT id, size FROM warcs WHERE size ORDER BY id"):
+            for warc_id, size in sizes:
                 warc = schema.warc_path(warc_folder, warc_id)
                 archive.add(f"{wacz.ARCHIVE_FOLDER}/{warc.name}", warc, size)
             meter.add(1)
@@ -76,13 +84,19 @@ def _stage(reader: Reader, folder: Path, bodies: bool) -> tuple[Reader, Path]:
     """What is to go in, as a snapshot that no crawl changes, and the one with its WARC files."""
     is_part = bool(reader.selection) or reader.as_of is not None
     captures = chosen_captures(reader) if is_part else None
-    whole = _copy_catalogue(
-        reader, folder if bodies and not is_part else folder.parent / ".a" / "b"
-    )
-    if whole.folder == folder:
-        return whole, reader.folder
+    if bodies and not is_part:
+        return _copy_catalogue(reader, folder), reader.folder
     source = Source.in_folder(reader)
-    with editing(folder, create=True) as editor:
+    # A kill must not leave the whole text beside the file that was to be shared without it.
+    with (
+        tempfile.TemporaryDirectory(prefix="hubwalk-") as apart,
+        editing(folder, create=True) as editor,
+    ):
+        whole = _copy_catalogue(reader, Path(apart, "whole"))
+        if not is_part:
+            editor.database.executemany(
+                "INSERT INTO removals VALUES (?, ?, ?)", whole.rows("SELECT * FROM removals")
+            )
         terms = Terms(captures=captures, bodies=bodies)
         part = absorb(editor, Source(whole, source.open_warc, source.name), terms)
         editor.commit()

@@ -1,5 +1,6 @@
 """What changed between two dates of a snapshot, or between two snapshots."""
 
+import logging
 import math
 import time
 from collections import Counter, defaultdict
@@ -27,6 +28,7 @@ ALL_DOMAINS = "(all)"
 _UNKNOWN = ("blocked", "failed", "not_revisited")
 _DAY_S = 86_400
 _LEAST_MOVE = 1e-8  # of a score; PageRank is not computed much finer
+log = logging.getLogger("hubwalk")
 
 
 class EdgeChange(NamedTuple):
@@ -93,8 +95,8 @@ def _usual_start(reader: Reader) -> float:
         "SELECT 1 FROM captures GROUP BY url_id HAVING count(*) > 1 LIMIT 1"
     ):
         raise UsageError(
-            f"{reader.folder} has seen each page once. Run `hubwalk recrawl`, name a second "
-            "snapshot, or give --from DATE."
+            f"{reader.folder} has seen each page once{' by then' * (reader.as_of is not None)}. "
+            "Run `hubwalk recrawl`, name a second snapshot, or give --from DATE."
         )
     times = np.sort(np.array(reader.rows("SELECT fetched_at FROM captures")).ravel())
     return float(times[np.diff(times).argmax()]) + 1e-6
@@ -111,6 +113,11 @@ class Diff:
             utc(max((it.tried_at for it in side.pages.values()), default=0))
             for side in (self._before, self._after)
         )
+
+        if self._after.pages and self.dates[1] < self.dates[0]:
+            log.warning(
+                "%s is the earlier of the two, so what is listed as new has gone.", new.folder
+            )
 
     def __repr__(self) -> str:
         return f"<Diff of {', '.join(f'{n:,} {name}' for name, n in self.counts.items() if n)}>"

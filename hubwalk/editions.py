@@ -70,5 +70,4 @@ def _anchors(
                 found[node].append(anchors[at][:_LONGEST_ANCHOR])
     for capture_id, node in enumerate(nodes.tolist()):
         if node in found:
-            # A word between them, so that no phrase runs from one anchor into the next.
-            yield capture_id, " 0x0 ".join(found[node])
+            yield capture_id, "\n".join(found[node])

@@ -51,8 +51,11 @@ def export_graph(
         if level == "page":
             raise UsageError("Common Crawl's format holds hosts or domains. Give one as --level.")
         vertices, edges = _pair_of(path)
+        if any(it.exists() and it.samefile(links.source) for it in (vertices, edges)):
+            raise UsageError(f"This would write over {links.source} itself. Name another file.")
         with replacing(vertices) as first, replacing(edges) as second:
-            write_vertices_and_edges(first, second, graph)
+            hosts = links.host_counts() if level == "domain" else None
+            write_vertices_and_edges(first, second, graph, hosts)
         return f"{whole} to {vertices} and {edges}"
     if not (as_nodes or format in _WRITERS):
         write_table(path, format, Edge._fields, graph.edges(counts=True))

@@ -1,5 +1,6 @@
 """Importing archives: the WARC, ARC and WACZ files of other tools, and hubwalk's own WACZ."""
 
+import logging
 import os
 import shutil
 import tempfile
@@ -32,6 +33,8 @@ from hubwalk.store.wacz import (
 from hubwalk.store.warcwalk import is_archive
 
 _SUFFIXES = (".warc", ".warc.gz", ".arc", ".arc.gz", ".wacz")
+_NEEDED = ("archive/", "hubwalk/", "datapackage")  # to restore a snapshot
+log = logging.getLogger("hubwalk")
 _WANTED = "Give a WARC, ARC or WACZ file."
 
 
@@ -140,9 +143,11 @@ def _restore(folder: Path, path: Path, result: Imported, meter: Meter) -> bool:
             return False
         if wacz is None or CATALOGUE_ENTRY not in wacz.entries:
             return False
-        if faults := list(wacz.faults()):
-            for name, fault in faults:
-                result.report(f"{path}/{name}", None, f"{fault}, so only the WARC records are read")
+        faults = list(wacz.faults())
+        for name, fault in faults:
+            result.report(f"{path}/{name}", None, fault)
+        if any(name.startswith(_NEEDED) for name, _ in faults):
+            log.warning("%s is damaged, so only its WARC records are read.", path)
             return False
         with _unpacked(wacz, path) as source:
             joined = join(folder, [source], restores=True)

@@ -7,6 +7,9 @@ from itertools import compress
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 
+import numpy as np
+from numpy.typing import NDArray
+
 from hubwalk.analysis.groups import Groups, key_of
 from hubwalk.analysis.views import View, Viewed, Weight
 from hubwalk.core.errors import InputError, UsageError
@@ -79,7 +82,7 @@ class LinkMap:
         selection = Selection.typed(given.pop("sites", None), given.pop("since", None))
         view = View(level=self.level, **given)
         path = source.folder if isinstance(source, Reader) else user_path(source)
-        self._view = view
+        self._view, self.source = view, path
         self._pages: SnapshotPages | ListedPages
         if path.is_dir():
             if node_list is not None:
@@ -162,6 +165,12 @@ class LinkMap:
         if isinstance(self._pages, SnapshotPages):
             return self._pages.links_behind(behind)
         return map(ListedLink._make, behind.edges())
+
+    def host_counts(self) -> NDArray[np.intp]:
+        """How many hosts each node has pages on."""
+        nodes, hosts = self._viewed.node_of, self._pages.graph.hosts.of
+        pairs = np.unique((nodes.astype(np.int64) << 32 | hosts.clip(0))[nodes != NO_GROUP])
+        return np.bincount(pairs >> 32, minlength=self.graph.node_count)
 
     def titles(self) -> list[str] | None:
         """Each node's, where the nodes are a snapshot's pages."""

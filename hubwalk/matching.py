@@ -33,6 +33,7 @@ class Matcher:
         if with_anchors:
             self._fields[index.anchors] = _ANCHORS
         self._found: dict[Term, dict[Field, Ids]] = {}
+        self.telling: list[Term] = []  # after `scores`: the terms that count, the rarest first
 
     def mask_of(self, *ids: Ids) -> Mask:
         mask = np.zeros(self._size, np.bool_)
@@ -67,7 +68,7 @@ class Matcher:
                 "SELECT id, url FROM urls WHERE id IN (SELECT value FROM json_each(?))",
                 json.dumps(np.unique(edition.url_ids[is_there]).tolist()),
             )
-            under = [key for key, url in urls if (place_of(url) or "  ")[1].startswith(site.path)]
+            under = [key for key, url in urls if _is_under(url, site.path)]
             is_there &= np.isin(edition.url_ids, under)
         return is_there
 
@@ -80,6 +81,7 @@ class Matcher:
         idfs = {it: math.log(1 + (pages - n + 0.5) / (n + 0.5)) for it, n in counts.items() if n}
         least = _NEGLIGIBLE * max(idfs.values(), default=0)
         telling = [term for term, idf in idfs.items() if idf >= least]
+        self.telling = sorted(telling, key=idfs.__getitem__, reverse=True)
         for term, idf in idfs.items():
             for field, matching in self._matches_of(term).items():
                 wanted = matching[matching < self._size]
@@ -87,7 +89,8 @@ class Matcher:
                 if len(wanted) and (term in telling or field is self._index.titles):
                     ids, weights = field.weights(term, matching, wanted)
                     scores[ids] += self._fields[field] * idf * weights
-        for first, second in list(pairwise(telling))[:_MOST_PAIRS]:
+        pairs = [(a, b) for a, b in pairwise(telling) if a.words[:4] != b.words[:4]]
+        for first, second in pairs[:_MOST_PAIRS]:
             idf = min(idfs[first], idfs[second])
             in_a_row = expression(second._replace(words=f"{first.words} {second.words}"))
             for match, gain in (
@@ -100,3 +103,9 @@ class Matcher:
         titled_as_typed = self._index.titled(query.text)  # with words that came twice
         scores += _WHOLE_TITLE * sum(idfs.values()) * self.mask_of(titled, titled_as_typed)
         return scores * (1 + _RANK * self._edition.ranks)
+
+
+def _is_under(url: str, prefix: str) -> bool:
+    """A prefix ends where a step of the path does: /blog holds /blog/1, but not /blogger."""
+    _, path = place_of(url) or ("", "")
+    return path.startswith(prefix) and path[len(prefix) :][:1] in ("", "/", "?", "&", ".")

@@ -4,6 +4,7 @@ import dataclasses
 import logging
 import os
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import reduce
 from operator import or_
 from pathlib import Path
@@ -13,6 +14,7 @@ from hubwalk.config.settings import Settings
 from hubwalk.core.addresses import Access
 from hubwalk.core.errors import SnapshotError, SnapshotInUse, UsageError
 from hubwalk.core.paths import AnyPath, user_path
+from hubwalk.core.removals import Removals
 from hubwalk.crawler.copies import Copies
 from hubwalk.crawler.seen import Seen
 from hubwalk.scoring import score_pages
@@ -60,10 +62,15 @@ def join(folder: Path, sources: Sequence[Source], *, restores: bool = False) -> 
     with editing(folder, create=True) as editor:
         readers = [*[editor] * bool(editor.runs()), *(it.reader for it in sources)]
         settings, access = _settings_of(readers)
+        _take_removals(editor, sources)
         is_copy = restores and len(readers) == 1
         parts = [
             absorb(editor, it, Terms(shares_topic=_shares_topic(it, settings))) for it in sources
         ]
+        if barred := sum(part.barred for part in parts):
+            log.warning(
+                "Left out: %s captures of what was removed from one of them.", f"{barred:,}"
+            )
         if is_copy:
             editor.commit()
         else:
@@ -79,6 +86,20 @@ def join(folder: Path, sources: Sequence[Source], *, restores: bool = False) -> 
             if news:
                 labels.mark_learned(last)
     return Merged(sum(it.added for it in parts), sum(it.known for it in parts))
+
+
+def _take_removals(editor: Editor, sources: Sequence[Source]) -> None:
+    """What any of them has removed comes in from none. What is here already is only told of."""
+    rows = [row for it in sources for row in it.reader.rows("SELECT * FROM removals")]
+    removals = Removals(row[:2] for row in rows)
+    query = "SELECT url FROM urls WHERE id IN (SELECT url_id FROM captures)"
+    kept = [url for (url,) in (editor.rows(query) if rows else ()) if url in removals]
+    if kept:
+        log.warning(
+            "%s has %s URLs that a source removed, such as %s. `hubwalk remove` takes them out.",
+            *(editor.folder, f"{len(kept):,}", kept[0]),
+        )
+    editor.database.executemany("INSERT OR IGNORE INTO removals VALUES (?, ?, ?)", rows)
 
 
 def absorb(editor: Editor, source: Source, terms: Terms) -> Absorption:
@@ -116,11 +137,17 @@ def _settings_of(readers: Sequence[Reader]) -> tuple[Settings, Access]:
         name: tuple(dict.fromkeys(value for it in each for value in getattr(it, name)))
         for name in ("seeds", "block_sites", "resolve")
     }
+    budgets, known = [], set[datetime]()
+    for reader, own_settings in zip(readers, each, strict=True):
+        starts = {run.started_at for run in reader.runs()}
+        if starts.isdisjoint(known):  # else it has been counted, as a whole or in part
+            budgets.append(own_settings.max_pages)
+        known |= starts
     first = next((it for it in each if it.has_topic), each[0])
     settings = dataclasses.replace(
         first,
         **joined,  # type: ignore[arg-type]
-        max_pages=sum(it.max_pages for it in each),
+        max_pages=max(sum(budgets), *(it.max_pages for it in each)),
         max_page_bytes=max(it.max_page_bytes for it in each),
         proxy=next(filter(None, (it.proxy for it in (first, *each))), None),
     )

@@ -93,8 +93,9 @@ def _round(reader: Reader, typed: Settings, max_pages: int | None, zones: int) -
     if (last := schedule.last_round(reader, now)) and last.is_unfinished:
         is_done = np.isin(found.url_ids[order], schedule.asked_since(reader, last.first_run))
         done = int(np.count_nonzero(is_done & ~found.is_listing[order]))
-        order, max_pages = order[~is_done], max_pages and max(1, max_pages - done)
-        log.warning("The last recrawl was cut off, and goes on: %s pages are done.", f"{done:,}")
+        order = order[~is_done][: max_pages and max(0, max_pages - done)]
+        max_pages = max_pages and max(1, max_pages - done)
+        log.warning("The last recrawl was cut off, and goes on. Pages done: %s.", f"{done:,}")
     order = order[:max_pages]
     order = order[np.argsort(_turns(found.hosts[order]), kind="stable")]
     pages = int(np.count_nonzero(~found.is_listing[order]))

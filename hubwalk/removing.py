@@ -98,7 +98,7 @@ def _find(reader: Reader, pages: list[str], whole: list[str]) -> _Doomed:
         if not (known := [url for url in urls if fingerprint(url) in found]):
             raise InputError(f"{typed} is not in {reader.folder}, so nothing was removed.")
         doomed.url_ids.extend(found[fingerprint(url)] for url in known)
-        doomed.pages.extend(known)
+        doomed.pages.extend(urls)
     return doomed
 
 

@@ -15,7 +15,7 @@ from hubwalk.core.records import RELEVANT_FROM
 from hubwalk.core.sites import site_of
 from hubwalk.core.times import utc
 from hubwalk.matching import Mask, Matcher
-from hubwalk.parsing.query import Query, parse_query
+from hubwalk.parsing.query import Query, Term, parse_query
 from hubwalk.store.reader import Reader
 from hubwalk.store.rows import iso_time
 from hubwalk.store.searchindex import Edition, SearchIndex
@@ -66,7 +66,7 @@ class Searcher:
         if top < 0 or per_site < 0:
             raise UsageError("A number of results cannot be negative. 0 sets no limit.")
         query = parse_query(text)
-        edition, ids, scores = self._ranked(query, relevant_only, on_progress)
+        edition, ids, scores, terms = self._ranked(query, relevant_only, on_progress)
         _, firsts, copies = np.unique(edition.texts[ids], return_index=True, return_counts=True)
         folded = np.zeros(len(ids), np.intp)
         folded[firsts] = copies
@@ -80,18 +80,18 @@ class Searcher:
         for start in range(0, len(places), _SHOWN_AT_ONCE):
             part = places[start : start + _SHOWN_AT_ONCE]
             facts = scores[part], last_seen[ids[part]], folded[part] - 1
-            results += self._hits(query, ids[part].tolist(), *(it.tolist() for it in facts))
+            results += self._hits(terms, ids[part].tolist(), *(it.tolist() for it in facts))
         return results
 
     def best(self, text: str, on_progress: OnWork | None) -> NDArray[np.int32]:
         """The ids of all URLs that match, neither folded nor grouped."""
-        edition, ids, _ = self._ranked(parse_query(text), False, on_progress)
+        edition, ids, _, _ = self._ranked(parse_query(text), False, on_progress)
         return edition.url_ids[ids]
 
     def _ranked(
         self, query: Query, relevant_only: bool, on_progress: OnWork | None
-    ) -> tuple[Edition, NDArray[np.intp], NDArray[np.float64]]:
-        """The captures that match, one for each URL and the best first, and their scores."""
+    ) -> tuple[Edition, NDArray[np.intp], NDArray[np.float64], list[Term]]:
+        """The captures that match, one for each URL and the best first; their scores; the terms."""
         with self._index.open(on_progress) as index:
             edition, matcher = index.edition, Matcher(self._reader, index)
             is_searched = edition.standing
@@ -110,7 +110,7 @@ class Searcher:
             ids = np.flatnonzero(is_found)
             scores = matcher.scores(query, is_searched, is_found)[ids] if len(ids) else np.empty(0)
         order = np.argsort(-scores, kind="stable")
-        return edition, ids[order], scores[order]
+        return edition, ids[order], scores[order], matcher.telling
 
     def _relevant(self, matcher: Matcher) -> Mask:
         self._reader.require_topic()
@@ -138,7 +138,7 @@ class Searcher:
 
     def _hits(
         self,
-        query: Query,
+        terms: list[Term],
         ids: list[int],
         scores: list[float],
         times: list[float],
@@ -150,7 +150,7 @@ class Searcher:
             "url_id CROSS JOIN hosts ON hosts.id = host_id ORDER BY wanted.key",
             json.dumps(ids),
         )
-        snippets = snippets_of([row[2] for row in rows], query.wanted)
+        snippets = snippets_of([row[2] for row in rows], terms)
         return [
             Hit(url, title, snippet.text, score, site_of(host), utc(time), count, snippet.marks)
             for (url, title, _, host), snippet, score, time, count in zip(
@@ -167,7 +167,7 @@ class Searcher:
         query = parse_query(text)
         with self._index.open(on_progress) as index:
             edition, matcher = index.edition, Matcher(self._reader, index, with_anchors=False)
-            is_found = matcher.matching(query.root) & (query.root is not None)
+            is_found = matcher.matching(query.root) & (query.root is not None or query.has_dates)
             is_counted = _within(edition, query)
             if relevant_only:
                 is_counted &= self._relevant(matcher)[edition.seen]

@@ -90,7 +90,10 @@ class SnapshotTopic:
             (self._vector(*it[:3]), bool(it.relevant)) for it in self._examples
         ]
         if not self._teaching.has_topic:
-            raise InputError(f"None of the examples of {reader.folder} has loaded. Resume it.")
+            raise InputError(
+                f"{reader.folder} has the text of none of its examples. "
+                "Resume it, or give it another --example or a --topic."
+            )
         self._example_ids = {it.capture_id: bool(it.relevant) for it in self._examples}
         pages = sample_of(it for it in self._material.scorable() if it not in self._example_ids)
         self._texts = self._material.texts(pages)

@@ -7,18 +7,24 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hubwalk.core.errors import UsageError
-from hubwalk.core.language import search_terms
+from hubwalk.core.folding import search_terms
 from hubwalk.core.sites import place_of, typed_site
 from hubwalk.core.times import span_of
 
 MOST_TERMS, MOST_NESTING, LONGEST_QUERY = 64, 20, 10_000
 _TOKEN = re.compile(
     r"""(?P<minus>(?<![^\s(])-(?=[^\s-]))|(?P<mark>[()|])
+    |(?P<title>(?i:title):(?=\())
     |(?P<field>(?i:site|title|after|since|before|until|date)):\s?(?P<value>"[^"]*"|[^\s()"]+)
     |"(?P<phrase>[^"]*)"|(?P<word>[^\s()"|]+)""",
     re.VERBOSE,
 )
 _PLAIN_MARKS = str.maketrans("“”„«»「」『』（）：", '"""""""""():')
+_SHORTEST_STEM = 3
+_ENDINGS = (  # that Porter's stemmer takes off
+    "ing ed ies ation ator ization izer ize ity ility ical icate ance ence ant ent ement ment ion "
+    "ism ous ive ful ness able ible ate al er ic"
+).split()
 log = logging.getLogger("hubwalk")
 
 
@@ -72,8 +78,13 @@ def parse_query(text: str) -> Query:
 def _tokens(text: str, query: Query) -> list[_Token]:
     tokens: list[_Token] = []
     depth = ignored = terms = 0
+    title_from = None  # the depth outside the brackets of a title:(...)
     for found in _TOKEN.finditer(text):
         token: _Token | None
+        if found["title"]:
+            title_from = depth if title_from is None else title_from
+            continue
+        is_negated = tokens[-1:] in (["-"], ["NOT"])
         if found["mark"] == "(" and depth == MOST_NESTING:
             token, ignored = None, ignored + 1
         elif found["mark"] == ")" and (ignored or not depth):
@@ -81,16 +92,18 @@ def _tokens(text: str, query: Query) -> list[_Token]:
         elif found["mark"]:
             token = found["mark"].replace("|", "OR")
             depth += (token == "(") - (token == ")")
+            title_from = None if depth == title_from else title_from
         elif found["minus"]:
             token = "-"
         elif found["word"] in ("AND", "OR", "NOT"):
             token = found["word"]
         elif found["field"]:
-            token = _field(found["field"].lower(), found["value"], query)
+            token = _field(found["field"].lower(), found["value"], query, is_negated)
         else:
-            token = _words(found["word"] or found["phrase"], is_phrase=not found["word"])
+            words, in_title = found["word"] or found["phrase"], title_from is not None
+            token = _words(words, is_phrase=not found["word"], in_title=in_title)
         if token is None:
-            tokens = tokens[:-1] if tokens[-1:] == ["-"] else tokens
+            tokens = tokens[:-1] if is_negated and not found["mark"] else tokens
         elif (terms := terms + _size(token)) > MOST_TERMS:
             log.warning("Only the first %d words of the query are used.", MOST_TERMS)
             break
@@ -100,18 +113,31 @@ def _tokens(text: str, query: Query) -> list[_Token]:
 
 
 def _size(token: _Token) -> int:
-    return len(token.parts) if isinstance(token, Group) else int(not isinstance(token, str))
+    if isinstance(token, Group):
+        return sum(map(_size, token.parts)) if token.needs_all else 1
+    return token.words.count(" ") + 1 if isinstance(token, Term) else int(isinstance(token, Site))
 
 
 def _words(text: str, *, is_phrase: bool, in_title: bool = False) -> Node | None:
     """A run of Chinese is several words, and e-mail is a phrase."""
-    terms = [Term(it, in_title=in_title) for it in search_terms(text, is_phrase=is_phrase)]
-    if terms and text.endswith("*") and not is_phrase:
-        terms[-1] = terms[-1]._replace(is_prefix=True)
-    return _group(terms[:MOST_TERMS], needs_all=True)
+    found = (" ".join(it.split()[:MOST_TERMS]) for it in search_terms(text, is_phrase=is_phrase))
+    terms = [Term(words, in_title=in_title) for words in found][: MOST_TERMS // 4]
+    if not (terms and text.endswith("*")):
+        return _group(terms, needs_all=True)
+    last = terms[-1]
+    # The index holds stems, and universit* is longer than that of university.
+    endings = {
+        ending[length:]
+        for ending in _ENDINGS * (len(last.words) > _SHORTEST_STEM)
+        for length in range(1, len(ending))
+        if last.words[_SHORTEST_STEM:].endswith(ending[:length])
+    }
+    completed = [last._replace(words=last.words + it) for it in sorted(endings)]
+    any_form = _group([last._replace(is_prefix=True), *completed], needs_all=False)
+    return _group([*terms[:-1], *filter(None, [any_form])], needs_all=True)
 
 
-def _field(name: str, quoted: str, query: Query) -> Node | None:
+def _field(name: str, quoted: str, query: Query, is_negated: bool) -> Node | None:
     value = quoted.strip('"')
     if name == "title":
         return _words(value, is_phrase=value != quoted, in_title=True)
@@ -129,6 +155,13 @@ def _field(name: str, quoted: str, query: Query) -> Node | None:
         log.warning("%s:%s is searched for as words. %s", name, value, error)
         words = (_words(it, is_phrase=False) for it in (name, value))
         return _group([it for it in words if it], needs_all=True)
+    if is_negated:
+        if since is not None and until is not None:
+            log.warning(
+                "A range of dates cannot be left out, so %s:%s is passed over.", name, value
+            )
+            return None
+        since, until = until and until + 1e-6, since and since - 1e-6
     query.since = query.since if since is None else since
     query.until = query.until if until is None else until
     return None

@@ -1,6 +1,7 @@
 """Copying one snapshot into another, whole or in part. Every id is mapped on the way."""
 
 import json
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from hubwalk.core.errors import SnapshotError
 from hubwalk.core.records import CAPTURED_STATES, UNREACHED, State
-from hubwalk.core.sites import SiteSet, host_in
+from hubwalk.core.sites import host_in
 from hubwalk.store import schema
 from hubwalk.store.batch import Batch, CaptureRow, for_rows
 from hubwalk.store.columns import CAPTURED, all_fingerprints
@@ -20,7 +21,7 @@ from hubwalk.store.labels import Labels
 from hubwalk.store.reader import Reader
 from hubwalk.store.views import listed
 from hubwalk.store.warc import WITHHELD
-from hubwalk.store.warccopy import Held, Place, copy_file, copy_wanted
+from hubwalk.store.warccopy import Held, Place, copy_file, copy_wanted, require_whole
 
 Identify = Callable[[Sequence[int]], list[int]]
 # Takes a URL id, a canonical one and a sketch; gives the capture that it repeats, and how closely.
@@ -79,7 +80,8 @@ class Absorption:
         self._url_ids = np.empty(0, np.int64)  # by the source's; -1 for one that is left out
         self._capture_ids = np.full(last + 1, -1)
         self._first_new = editor.next_capture()
-        self.added = self.known = 0
+        self._barred: dict[int, str] = {}  # removed URLs, by their ids here
+        self.added = self.known = self.barred = 0
 
     def run(self, identify: Identify, find_original: FindOriginal) -> None:
         """`identify` gives the ids here, new ones in order. `find_original` looks here."""
@@ -117,7 +119,7 @@ class Absorption:
             part = kept[start : start + _URLS_AT_ONCE]
             ids[part] = identify(keys[part].tolist())
         hosts = {name: at for at, name in enumerate(editor.host_names())}
-        their_hosts, removed = reader.host_names(), SiteSet(editor.removed_sites())
+        their_hosts, removed = reader.host_names(), editor.removals()
         for start in range(0, len(kept), _URLS_AT_ONCE):
             part, batch, rows = kept[start : start + _URLS_AT_ONCE], Batch(), []
             batch.fingerprints = keys[part[ids[part] >= known]].tolist()
@@ -127,17 +129,21 @@ class Absorption:
                 if (host := their_hosts[host_id]) not in hosts:
                     hosts[host] = len(hosts)
                     batch.hosts.append((hosts[host], host))
-                state = int(State.REMOVED) if removed and host in removed else state
+                if state == State.REMOVED or url in removed:
+                    state = int(State.REMOVED)
+                    self._barred[int(ids[key])] = url
                 way = self._url_id(found_on), depth, zones
                 rows.append((int(ids[key]), url, hosts[host], *way, state, priority))
             editor.add(batch)
             self._insert(_UPSERT_URLS, rows)
-        self._insert("INSERT OR IGNORE INTO removals VALUES {}", self._removals())
-
-    def _removals(self) -> list[Any]:
-        """Those of a source hold here only if they take nothing away."""
-        rows = self._reader.rows("SELECT * FROM removals")
-        return rows if self.is_alone else [row for row in rows if not row[1]]
+        if self._terms.captures is not None:  # the others are no part of it
+            rows = [(url, False, time.time()) for url in self._barred.values()]
+            self._insert("INSERT OR IGNORE INTO removals VALUES {}", rows)
+        self._run(
+            f"UPDATE urls SET state = {State.REMOVED:d} WHERE id {_AMONG} "
+            "AND NOT EXISTS (SELECT 1 FROM captures WHERE url_id = urls.id)",
+            [json.dumps(list(self._barred))],
+        )
 
     def _url_id(self, theirs: int | None) -> int | None:
         return None if theirs is None or self._url_ids[theirs] < 0 else int(self._url_ids[theirs])
@@ -164,15 +170,15 @@ class Absorption:
     def _number_captures(self) -> dict[int, dict[int, Held]]:
         """Decides which are new. Returns each WARC file's records by offset."""
         held: dict[int, dict[int, Held]] = {}
-        removed = set() if self.is_alone else set(self._editor.removed_urls())
         for rows in self._reader.in_slices(
-            "SELECT id, url_id, fetched_at, digest, warc_id, warc_offset, warc_length "
+            "SELECT id, url_id, fetched_at, digest, detail, warc_id, warc_offset, warc_length "
             f"FROM captures WHERE id > ? AND id < {len(self._is_wanted)} ORDER BY id"
         ):
-            for key, url_id, fetched_at, digest, warc_id, offset, length in rows:
+            for key, url_id, fetched_at, digest, detail, warc_id, offset, length in rows:
                 ours = int(self._url_ids[url_id]) if self._is_wanted[key] else -1
-                is_new = ours >= 0 and ours not in removed
-                if is_new and (twin := self._twin(ours, fetched_at, digest)):
+                is_new = ours >= 0 and ours not in self._barred
+                self.barred += ours in self._barred
+                if is_new and (twin := self._twin(ours, fetched_at, digest, detail)):
                     self._capture_ids[key], is_new = twin, False
                     self.known += 1
                 elif is_new:
@@ -183,19 +189,22 @@ class Absorption:
                     held.setdefault(warc_id, {})[offset] = Held(length, is_new)
         return held
 
-    def _twin(self, url_id: int, fetched_at: float, digest: str | None) -> int | None:
-        return None if self.is_alone else self._editor.capture_at(url_id, fetched_at, digest)
+    def _twin(self, url_id: int, fetched_at: float, digest: str | None, detail: str) -> int | None:
+        if self.is_alone:
+            return None
+        return self._editor.capture_at(url_id, fetched_at, digest, needs_body=detail != WITHHELD)
 
     def _copy_warcs(self, held: dict[int, dict[int, Held]]) -> dict[int, dict[int, Place]]:
         terms, places, warc = self._terms, {}, self._editor.warc
-        removed = SiteSet(self._editor.removed_sites())
-        is_whole = terms.captures is None and terms.bodies and (self.is_alone or not removed)
+        removed = self._editor.removals().sites
+        is_whole = terms.captures is None and terms.bodies and not removed
         for warc_id, size in self._reader.rows("SELECT id, size FROM warcs WHERE size ORDER BY id"):
             records = held.get(warc_id, {})
             wanted = sum(it.is_wanted for it in records.values())
-            if not (wanted or (is_whole and self.is_alone)):
+            if not (wanted or (terms.captures is None and self.is_alone)):
                 continue
             with self._source.open_warc(warc_id) as file:
+                require_whole(file, size, self._source.name)
                 if is_whole and wanted == len(records):
                     places[warc_id] = copy_file(file, size, records, warc)
                 else:
@@ -294,7 +303,7 @@ class Absorption:
         if is_whole and terms.shares_topic:
             for row in reader.rows("SELECT * FROM example_files"):
                 self._run("INSERT OR IGNORE INTO example_files VALUES (?, ?)", row)
-        removed = SiteSet(self._editor.removed_sites())
+        removed = self._editor.removals().sites
         for table in ("pauses", "robots", "troubles") if is_whole else ():
             rows = reader.rows(f"SELECT * FROM {table}")
             kept = [row for row in rows if not removed or (host_in(row[0]) or "") not in removed]

@@ -22,7 +22,7 @@ from hubwalk.store.columns import all_fingerprints
 from hubwalk.store.lock import locked
 from hubwalk.store.reader import Reader
 from hubwalk.store.texts import SCORED
-from hubwalk.store.warc import WarcAppender
+from hubwalk.store.warc import WITHHELD, WarcAppender
 
 DURABLE = "PRAGMA synchronous = FULL; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000;"
 
@@ -101,12 +101,14 @@ class Editor(Reader):
     def fingerprints(self) -> NDArray[np.int64]:
         return all_fingerprints(self.database)
 
-    def capture_at(self, url_id: int, fetched_at: float, digest: str | None) -> int | None:
-        """A WARC record has its time to the microsecond, and the catalogue a little finer."""
+    def capture_at(
+        self, url_id: int, fetched_at: float, digest: str | None, *, needs_body: bool = True
+    ) -> int | None:
+        """The same capture from another source. A WARC record has its time to the microsecond."""
         rows = self.rows(
             "SELECT id FROM captures WHERE url_id = ?1 AND digest IS ?3 "
-            "AND fetched_at BETWEEN ?2 - 1e-5 AND ?2 + 1e-5",
-            *(url_id, fetched_at, digest),
+            "AND fetched_at BETWEEN ?2 - 1e-5 AND ?2 + 1e-5 AND detail IS NOT ?4",
+            *(url_id, fetched_at, digest, WITHHELD if needs_body else None),
         )
         return int(rows[0][0]) if rows else None
 

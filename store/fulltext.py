@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from hubwalk.parsing.query import Term
 from hubwalk.store.columns import parse_column
 
-# Marks count as letters, or a Hindi word would be cut at each vowel.
-TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
+# Marks count as letters, or a Hindi word would be cut at each vowel. Co is the BORDER.
+TOKENIZER = "porter unicode61 categories 'L* N* M* Co'"
 Ids = NDArray[np.int64]
 
 
@@ -22,7 +22,7 @@ def definition(table: str) -> str:
 
 
 def expression(term: Term) -> str:
-    """A term holds only letters, digits and spaces, so quotes make it text."""
+    """A term holds only words and spaces, so quotes make it text."""
     return f'"{term.words}"{" *" * term.is_prefix}'
 
 

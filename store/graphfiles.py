@@ -99,11 +99,19 @@ def write_graphml(file: TextIO, graph: Graph, attributes: Attributes) -> None:
     file.write("</graph>\n</graphml>\n")
 
 
-def write_vertices_and_edges(vertices: TextIO, edges: TextIO, graph: Graph) -> None:
-    """Names are reversed, as in org.example.www, and numbered in that order. Edges are sorted."""
+def write_vertices_and_edges(
+    vertices: TextIO, edges: TextIO, graph: Graph, hosts: NDArray[np.intp] | None
+) -> None:
+    """Names are reversed, as in org.example.www, and numbered in that order. Edges are sorted.
+
+    A domain also has its number of `hosts`.
+    """
     names = [_reversed(str(name)) for name in graph.names]
     order = np.array(sorted(range(len(names)), key=names.__getitem__), np.intp)
-    vertices.writelines(f"{number}\t{names[node]}\n" for number, node in enumerate(order.tolist()))
+    for number, node in enumerate(order.tolist()):
+        vertices.write(
+            f"{number}\t{names[node]}" + ("\n" if hosts is None else f"\t{hosts[node]}\n")
+        )
     matrix = graph.matrix[order][:, order]
     matrix.sort_indices()
     renumbered = Graph(matrix, range(len(names)))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hubwalk.config.settings import Settings
 from hubwalk.core.addresses import Access
 from hubwalk.core.records import RELEVANT_FROM, Command, Exchange, State
+from hubwalk.core.removals import Removals
 from hubwalk.store.batch import RobotsRow
 from hubwalk.store.columns import COUNT_URLS, ROWS_AT_ONCE, column_query, parse_column
 from hubwalk.store.schema import FINGERPRINT_DTYPE, TARGET_DTYPE
@@ -243,8 +244,8 @@ class History:
         )
         return PastCapture(*rows[0]) if rows else None
 
-    async def removed_sites(self) -> list[str]:
-        return [name for (name,) in await self._rows("SELECT name FROM removals WHERE is_site")]
+    async def removals(self) -> Removals:
+        return Removals(await self._rows("SELECT name, is_site FROM removals"))
 
     async def targets(self, capture_id: int) -> NDArray[np.int64]:
         [(packed,)] = await self._rows("SELECT targets FROM links WHERE capture_id = ?", capture_id)
@@ -277,5 +278,15 @@ class History:
         exchange = load_exchange(self._writer.folder, capture.warc_id, capture.warc_offset)
         return dataclasses.replace(exchange, wants_listing=not capture.is_page)
 
-    def head(self, capture: PastCapture) -> Exchange:
-        return load_exchange(self._writer.folder, capture.warc_id, capture.warc_offset, body=False)
+    async def heads(self, capture: PastCapture) -> tuple[Exchange, Exchange]:
+        """Its response without the body, and the latest that came with the same body."""
+        place = capture.warc_id, capture.warc_offset
+        later = await self._rows(
+            "SELECT warc_id, warc_offset FROM captures WHERE url_id = ? AND same_as = ? "
+            "AND status != 304 ORDER BY fetched_at DESC LIMIT 1",
+            *(capture.url_id, capture.id),
+        )
+        first, *others = (
+            load_exchange(self._writer.folder, *it, body=False) for it in (place, *later)
+        )
+        return first, next(iter(others), first)

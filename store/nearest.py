@@ -1,5 +1,6 @@
 """One URL at one time: the capture nearest to a date, its history, and the links to it."""
 
+import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from hubwalk.store.story import InLink, in_links, known_url
 from hubwalk.store.templates import Templates
 from hubwalk.store.views import TELLS
 
+_MOST_NAMES = 50
 _SITTING_S = 86_400  # for captures that came from an archive
 
 
@@ -92,8 +94,18 @@ def nearest_capture(reader: Reader, typed: str, when: Span | None) -> Shown:
     # Before its first capture nothing is known of links either, so those of that time stand in.
     then = None if when is None else when.end if rows[0][1] <= when.end else rows[chosen][-1]
     with Reader(reader.folder, then).transaction() as connection:
-        links = list(in_links(connection, url_id))
+        links = list(in_links(connection, *_names_of(connection, url_id)))
     return Shown(
         *(url, utc(rows[chosen][1]), outcome, status, target, title, text and opening(text), text),
         *(relevance, history, links, warc_id, offset),
     )
+
+
+def _names_of(connection: sqlite3.Connection, url_id: int) -> list[int]:
+    """The URL, and those whose redirects lead to it."""
+    rows = connection.execute(
+        "WITH RECURSIVE names (id) AS (VALUES (?) UNION SELECT url_id FROM latest_captures "
+        "JOIN names ON redirect_to = names.id) SELECT id FROM names LIMIT ?",
+        (url_id, _MOST_NAMES),
+    )
+    return [key for (key,) in rows]

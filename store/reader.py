@@ -26,6 +26,7 @@ from hubwalk.core.records import (
     Rel,
     State,
 )
+from hubwalk.core.removals import Removals
 from hubwalk.core.times import utc
 from hubwalk.parsing.templates import without_template
 from hubwalk.store import schema
@@ -203,8 +204,8 @@ class Reader:
     def host_names(self) -> list[str]:
         return [name for (name,) in self.rows("SELECT name FROM hosts ORDER BY id")]
 
-    def removed_sites(self) -> list[str]:
-        return [name for (name,) in self.rows("SELECT name FROM removals WHERE is_site")]
+    def removals(self) -> Removals:
+        return Removals(self.rows("SELECT name, is_site FROM removals"))
 
     def removed_urls(self) -> list[int]:
         if not self.rows("SELECT 1 FROM removals LIMIT 1"):  # which spares a look at every URL

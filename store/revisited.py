@@ -1,19 +1,21 @@
 """An import's revisit records, kept until all that they may refer to is in the snapshot."""
 
 from collections.abc import Iterator
+from hashlib import blake2b
 from typing import NamedTuple
 
 from hubwalk.store.editor import Editor
 
 _TABLES = """
 CREATE TEMP TABLE originals (name TEXT, capture_id INTEGER, PRIMARY KEY (name, capture_id));
+CREATE TEMP TABLE met (record BLOB PRIMARY KEY, archive TEXT) WITHOUT ROWID;
 CREATE TEMP TABLE revisits (
     archive TEXT, offset INTEGER, url TEXT, date TEXT, address TEXT, head BLOB, digest TEXT,
     record_id TEXT, original_url TEXT, original_at REAL
 );
 """
 _STORED = "SELECT id, url_id, fetched_at, digest, warc_id, warc_offset FROM captures"
-_HAS_BODY = "warc_id IS NOT NULL AND same_as IS NULL AND status != 304"
+_HAS_BODY = "warc_id IS NOT NULL AND same_as IS NULL AND status NOT IN (206, 304)"
 # A record's date may have lost its fraction of a second where it is referred to.
 _SAME_TIME = "fetched_at > ?2 - 1 AND fetched_at < ?2 + 1"
 
@@ -50,6 +52,12 @@ class Revisited:
         rows = [(name, capture_id) for name in names if name]
         self._editor.database.executemany("INSERT OR IGNORE INTO originals VALUES (?, ?)", rows)
 
+    def is_repeated(self, archive: str, fields: dict[str, str]) -> bool:
+        """Whether another file of this import had the record, as a WARC and its WACZ do."""
+        key = blake2b(repr(sorted(fields.items())).encode(), digest_size=12).digest()
+        self._editor.database.execute("INSERT OR IGNORE INTO met VALUES (?, ?)", (key, archive))
+        return self._editor.rows("SELECT archive FROM met WHERE record = ?", key) != [(archive,)]
+
     def add(self, revisit: Revisit) -> None:
         self._editor.database.execute(f"INSERT INTO revisits VALUES (?{', ?' * 9})", revisit)
 
@@ -65,7 +73,7 @@ class Revisited:
         self, revisit: Revisit, at: float, url_id: int, original_url_id: int, is_unmodified: bool
     ) -> Original | None:
         """By the surest thing that it gives. Of several, one at its own URL and before it."""
-        named = "id IN (SELECT capture_id FROM originals WHERE name = ?1)"
+        named = "id IN (SELECT capture_id FROM originals WHERE name = ?1 LIMIT 9)"
         is_named = "EXISTS (SELECT 1 FROM originals WHERE name = ?3 AND capture_id = id)"
         before = "url_id = ?1 AND fetched_at <= ?2"
         tries: list[tuple[str, tuple[object, ...]]] = [

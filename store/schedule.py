@@ -5,14 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hubwalk.core.records import LISTING_OUTCOMES, Outcome, StopReason
+from hubwalk.core.records import LISTING_OUTCOMES, PAGE_OUTCOMES, Outcome, State, StopReason
 from hubwalk.store.columns import number_columns
 from hubwalk.store.reader import Reader
 from hubwalk.store.views import TELLS, listed
 
 _UNFINISHED = (None, StopReason.INTERRUPTED, StopReason.NO_NETWORK)
 _GOES_ON_WITHIN_S = 7 * 86_400
-_LISTINGS = listed(LISTING_OUTCOMES)
+_WAS_READ = f"""EXISTS (
+    SELECT 1 FROM captures AS once WHERE once.url_id = c.url_id
+    AND once.outcome IN {listed((*PAGE_OUTCOMES, *LISTING_OUTCOMES))}
+)"""
 # Pages of one run count as seen together, so that their order within it decides nothing.
 _SEEN_AT = "iif(command IN ('crawl', 'recrawl'), updated_at, fetched_at)"
 _LOOKS = f"""
@@ -72,7 +75,7 @@ def candidates(reader: Reader, *, with_sizes: bool) -> Candidates:
         f" SELECT {_SEEN_AT} FROM captures AS last JOIN runs ON runs.id = last.run_id"
         " WHERE last.url_id = c.url_id ORDER BY fetched_at DESC LIMIT 1"
         f") FROM latest_captures AS c JOIN urls ON urls.id = url_id WHERE {reader.chosen} AND "
-        f"iif(is_page, outcome != '{Outcome.NOT_HTML}', outcome IN {_LISTINGS}) ORDER BY url_id"
+        f"((is_page AND outcome != '{Outcome.NOT_HTML}') OR {_WAS_READ}) ORDER BY url_id"
     )
     ids, hosts, is_listing, shares, last_asked = np.array(rows, float).reshape(-1, 5).T
     return Candidates(
@@ -81,10 +84,13 @@ def candidates(reader: Reader, *, with_sizes: bool) -> Candidates:
 
 
 def asked_since(reader: Reader, first_run: int) -> list[int]:
-    """URLs that a recrawl has settled from that run on. One that failed gets another try."""
+    """URLs that a recrawl has settled from that run on. A failure gets another try, as does a
+    redirect whose target still waits.
+    """
     rows = reader.rows(
         "SELECT DISTINCT url_id FROM captures JOIN runs ON runs.id = run_id "
-        f"WHERE run_id >= ? AND command = 'recrawl' AND {TELLS}",
+        f"WHERE run_id >= ? AND command = 'recrawl' AND {TELLS} AND NOT EXISTS ("
+        f" SELECT 1 FROM urls WHERE urls.id = redirect_to AND state <= {State.SHELVED:d})",
         first_run,
     )
     return [url_id for (url_id,) in rows]

@@ -21,14 +21,16 @@ from numpy.typing import NDArray
 
 from hubwalk.core import VERSION
 from hubwalk.core.errors import SnapshotError
-from hubwalk.core.language import search_terms, spaced
+from hubwalk.core.folding import BORDER, folded, search_terms
 from hubwalk.core.progress import Meter, OnWork
+from hubwalk.parsing.templates import without_template
 from hubwalk.store.derived import drop_derived
 from hubwalk.store.fulltext import Field, Ids, definition
 from hubwalk.store.reader import Reader
 from hubwalk.store.schema import DERIVED
+from hubwalk.store.templates import Templates
 
-_LAYOUT = 1
+_LAYOUT = 2
 _EDITIONS_KEPT = 3
 _SLICES_A_COMMIT = 20
 _WAIT_S = 3_600  # for another process that is indexing
@@ -59,7 +61,7 @@ class Edition(NamedTuple):
     seen_in: NDArray[np.int32]
 
 
-# Takes the last capture id to include. Also gives the anchor text of the links to each capture.
+# Takes the last capture id to include. Also gives the anchors to each capture, one a line.
 MakeEdition = Callable[[Reader, int], tuple[Edition, Iterable[tuple[int, str]]]]
 
 
@@ -77,7 +79,7 @@ class OpenIndex(NamedTuple):
 
 
 def _key_of(title: str) -> int:
-    words = " ".join(search_terms(title, is_phrase=True)).casefold()
+    words = " ".join(search_terms(title, is_phrase=True))
     return int.from_bytes(blake2b(words.encode(), digest_size=8).digest(), signed=True)
 
 
@@ -208,13 +210,22 @@ class _Index:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         self._database.execute("PRAGMA cache_size = -64000")
-        self._database.execute("BEGIN IMMEDIATE")
+        self._database.execute("PRAGMA busy_timeout = 3000")
+        try:
+            self._database.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            log.warning("Waiting for another search that is building the index.")
+        self._database.execute(f"PRAGMA busy_timeout = {1000 * _WAIT_S}")
+        if not self._database.in_transaction:
+            self._database.execute("BEGIN IMMEDIATE")
         with self._database:
             yield
 
     def _add_texts(self, last: int, on_progress: OnWork | None) -> None:
         """In steps that are each kept, and that another process may take in between."""
-        database, meter = self._database, None
+        database, meter, templates = self._database, None, Templates(self._whole.rows)
         while True:
             with self._writing():
                 if (indexed := self._indexed()) is None:
@@ -225,13 +236,19 @@ class _Index:
                     return
                 meter = meter or Meter(last - after, on_progress)
                 slices = self._whole.in_slices(
-                    "SELECT capture_id, title, text FROM contents "
+                    "SELECT capture_id, title, text, paths, host_id FROM contents CROSS JOIN "
+                    "captures AS c ON c.id = capture_id CROSS JOIN urls ON urls.id = url_id "
                     "WHERE capture_id > max(?1, ?2) AND capture_id <= ?3 ORDER BY capture_id",
                     *(after, last),
                 )
                 for _ in range(_SLICES_A_COMMIT):
                     rows = next(slices, [])
-                    self._insert(rows)
+                    self._insert(
+                        [
+                            (key, title, without_template(text, paths, templates.of_host(host)))
+                            for key, title, text, paths, host in rows
+                        ]
+                    )
                     reached = rows[-1][0] if rows else last
                     meter.add(reached - after)
                     after, count = reached, count + len(rows)
@@ -242,7 +259,7 @@ class _Index:
     def _insert(self, rows: list[tuple[int, str, str]]) -> None:
         run = self._database.executemany
         for table, column in ("titles", 1), ("texts", 2):
-            words = [(row[0], spaced(str(row[column]))) for row in rows]
+            words = [(row[0], folded(str(row[column]))) for row in rows]
             run(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", words)
         names = [
             (_key_of(part), key)
@@ -266,7 +283,10 @@ class _Index:
             run(definition(f"anchors_{key}"))
             rows = self._database.executemany(
                 f"INSERT INTO anchors_{key} (rowid, words) VALUES (?, ?)",
-                ((capture_id, spaced(text)) for capture_id, text in anchors),
+                (
+                    (capture_id, f" {BORDER} ".join(folded(it).split("\n")))
+                    for capture_id, it in anchors
+                ),
             ).rowcount
             run("UPDATE editions SET anchored = ? WHERE id = ?", (rows, key))
             for (old,) in run(

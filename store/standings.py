@@ -74,6 +74,12 @@ class Side:
             for it in pages
         ]
 
+    def place(self, page: Standing) -> tuple[int, int]:
+        """Its record's WARC file and offset."""
+        query = "SELECT warc_id, warc_offset FROM captures WHERE id = ?"
+        [(warc_id, offset)] = self.reader.rows(query, page.capture_id)
+        return warc_id, offset
+
     def sketches(self, pages: Sequence[Standing]) -> dict[int, bytes]:
         """By capture id."""
         query = f"SELECT capture_id, sketch FROM sketches WHERE capture_id {_AMONG}"

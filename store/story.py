@@ -156,16 +156,20 @@ def _anchor_to(url_id: int, targets: bytes, anchors: str) -> str | None:
     return anchors.split("\n")[int(places[0])] if len(places) else None
 
 
-def in_links(connection: sqlite3.Connection, url_id: int) -> Iterator[InLink]:
+def in_links(connection: sqlite3.Connection, *url_ids: int) -> Iterator[InLink]:
+    """One for each other page that links to any of these URLs."""
+    has_any = " OR ".join(["instr(targets, ?)"] * len(url_ids))
     rows = connection.execute(
         "SELECT url, targets, anchors, relevance FROM links "
         "CROSS JOIN latest_captures AS c ON c.id = links.capture_id JOIN urls ON urls.id = url_id "
         "LEFT JOIN scores ON scores.capture_id = c.id "
-        f"WHERE instr(targets, ?) AND {IS_HTML} AND url_id != ?",
-        [np.array([url_id], TARGET_DTYPE).tobytes(), url_id],
+        f"WHERE ({has_any}) AND {IS_HTML} AND url_id != ?",
+        [*(np.array([it], TARGET_DTYPE).tobytes() for it in url_ids), url_ids[0]],
     )
-    for url, targets, anchors, relevance in rows:
-        if (anchor := _anchor_to(url_id, targets, anchors)) is not None:  # or it straddled two ids
+    for url, targets, lines, relevance in rows:
+        anchors = (_anchor_to(it, targets, lines) for it in url_ids)
+        # The bytes may also have straddled two ids.
+        if (anchor := next((it for it in anchors if it is not None), None)) is not None:
             yield InLink(url, anchor, relevance)
 
 

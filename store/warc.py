@@ -27,6 +27,7 @@ WITHHELD = "shared without its body"  # the detail of such a capture
 NOT_MODIFIED = 304
 _PROFILES = "http://netpreserve.org/warc/1.1/revisit/"
 _SAME_PAYLOAD = "identical-payload-digest"
+_WITH_URL, _LOGIN = (b"location", b"content-location", b"refresh"), re.compile(rb"//[^/?#\s]*@")
 _USUAL_HEAD_BYTES = 8_192
 # Also under the prefixes that other archives put before a header.
 _is_secret = re.compile(rb"(?:^|-)(?:cookie2?|authorization|authentication-info)$").search
@@ -52,12 +53,13 @@ def encode_revisit(exchange: Exchange, earlier: Exchange, digest: str) -> Record
     fields = {
         "WARC-Profile": _PROFILES + ("server-not-modified" if is_unmodified else _SAME_PAYLOAD),
         "WARC-Payload-Digest": digest,
+        "WARC-Refers-To": earlier.record_id or "",
         "WARC-Refers-To-Target-URI": earlier.url,
         "WARC-Refers-To-Date": _date(earlier.started_at),
     }
     if is_unmodified:  # given its head, pywb would replay the 304 and not the page
         return _with_request("revisit", exchange, fields)
-    length = earlier.header(b"content-length").encode()
+    length, fields["WARC-Truncated"] = earlier.header(b"content-length").encode(), "length"
     return _with_request("revisit", exchange, fields, _http_head(exchange, length))
 
 
@@ -65,7 +67,7 @@ def without_body(fields: Mapping[str, str], head: bytes) -> bytes:
     """A response as a revisit of nothing: its digest lets whoever has the page check it."""
     names = "WARC-Target-URI", "WARC-Date", "WARC-Payload-Digest"
     kept = {name: fields.get(name.lower(), "") for name in names}
-    kept |= {"WARC-Profile": _PROFILES + _SAME_PAYLOAD, "Hubwalk-Body": "withheld"}
+    kept |= {"WARC-Profile": _PROFILES + _SAME_PAYLOAD, "WARC-Truncated": "length"}
     return _record("revisit", fields.get("warc-record-id") or _new_id(), kept, head)
 
 
@@ -93,6 +95,8 @@ def _http_head(exchange: Exchange, length: bytes = b"") -> bytes:
         lower = name.lower()
         if _is_secret(lower):
             continue
+        if lower in _WITH_URL:
+            value = _LOGIN.sub(b"//", value)
         if lower == b"content-length" and value == length:
             has_length = True
         elif lower in (b"content-length", b"transfer-encoding"):
@@ -155,11 +159,12 @@ def load_exchange(folder: Path, warc_id: int, offset: int, *, body: bool = True)
             headers=tuple(line.partition(b": ")[::2] for line in lines),
             body=payload if body else b"",
             truncated=record.rec_headers["WARC-Truncated"],
+            record_id=record.rec_headers["WARC-Record-ID"],
             address=record.rec_headers["WARC-IP-Address"],
         )
     except Exception as error:  # warcio and zlib have many ways to say that bytes are damaged
         raise _damaged(path, f"the record at byte {offset:,} cannot be read") from error
-    if record.rec_type == "revisit":
+    if body and record.rec_type == "revisit":
         raise BodyWithheld(f"{exchange.url} was {WITHHELD}.")
     return exchange
 

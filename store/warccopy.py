@@ -6,11 +6,12 @@ from typing import IO, NamedTuple
 
 from hubwalk.core.errors import SnapshotError
 from hubwalk.core.urls import host_of
+from hubwalk.store.streams import Damaged, byte_range, gzip_member
 from hubwalk.store.warc import WarcAppender, without_body
 from hubwalk.store.warcwalk import checked_records
 
 _STEP = 1 << 22
-_HEAD_BYTES = 300_000
+_CHECKED_AT_ONCE, _HEAD_BYTES = 1 << 16, 300_000
 log = logging.getLogger("hubwalk")
 
 
@@ -25,6 +26,21 @@ class Place(NamedTuple):
     warc_id: int
     offset: int
     length: int
+
+
+def require_whole(file: IO[bytes], size: int, snapshot: str) -> None:
+    """By its gzip checksums. A copy would pass damage on, perhaps under fresh checksums."""
+    members = byte_range(file, 0, size)
+    try:
+        while members.tell() < size:
+            member = gzip_member(members)
+            while member.read1(_CHECKED_AT_ONCE):
+                pass
+    except Damaged as error:
+        raise SnapshotError(
+            f"A WARC file of {snapshot} is damaged: {error}. `hubwalk verify` tells where, and "
+            "`hubwalk import` reads the rest of its warc folder into a new snapshot."
+        ) from None
 
 
 def copy_file(

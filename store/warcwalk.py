@@ -9,6 +9,8 @@ import hashlib
 import re
 from collections.abc import Iterator
 from io import BufferedReader
+from itertools import islice
+from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
 from hubwalk.store.streams import BrokenMember, Damaged, byte_range, gzip_member
@@ -68,26 +70,41 @@ def _plain(file: BufferedReader, size: int, block_bytes: int) -> Iterator[Record
 
 
 def _compressed(file: BufferedReader, size: int, block_bytes: int) -> Iterator[Record]:
+    """A member holds one record, unless the file was compressed as a whole."""
     while (offset := file.tell()) < size:
+        member, done = gzip_member(file), 0
         try:
-            for record, is_last in _records_in(gzip_member(file), block_bytes):
+            while member.peek(1):
+                record = _read_record(member, block_bytes)
+                is_last = not member.peek(1)  # which also checks the member's checksum
+                if record.block is None and not is_last:
+                    raise Damaged(record.fault)
                 yield record._replace(offset=offset, length=(file.tell() - offset) * is_last)
-        except BrokenMember as error:
-            yield Record(offset, 0, {}, str(error))
-            file.seek(_next_member(file, offset + 1, size))
+                done += 1
+        except Damaged:
+            yield from _salvaged(file, offset, size, block_bytes, done)
 
 
-def _records_in(member: BufferedReader, block_bytes: int) -> Iterator[tuple[Record, bool]]:
-    """One, unless the file was compressed as a whole. The last has passed the member's checksum."""
-    line = b""
-    while line or member.peek(1):
+def _salvaged(
+    file: BufferedReader, offset: int, size: int, block_bytes: int, done: int
+) -> Iterator[Record]:
+    """A damaged member's records after the first ones. The file then stands at the next member."""
+    file.seek(offset)
+    with SpooledTemporaryFile(_STEP) as plain:
+        member, broken = gzip_member(file), None
         try:
-            record, line = _read_record(member, block_bytes, first_line=line), b""
-        except BrokenMember:
-            raise
-        except Damaged as error:
-            record, line = Record(0, 0, {}, str(error)), _next_first_line(member, is_arc=False)
-        yield record, not (line or member.peek(1))
+            while data := member.read1():
+                plain.write(data)
+        except BrokenMember as error:
+            broken = Record(offset, 0, {}, str(error))
+        end = _next_member(file, offset + 1, size) if broken else file.tell()
+        records = _plain(byte_range(plain, 0, plain.tell()), plain.tell(), block_bytes)
+        for record in islice(records, done, None):
+            # Without the member's checksum, only a digest vouches for a record.
+            if not broken or (done and record.block and "warc-block-digest" in record.fields):
+                yield record._replace(offset=offset, length=0)
+    yield from filter(None, [broken])
+    file.seek(end)
 
 
 def _next_first_line(file: BufferedReader, *, is_arc: bool) -> bytes:
@@ -115,11 +132,9 @@ def _next_member(file: BufferedReader, start: int, size: int) -> int:
     return size
 
 
-def _read_record(
-    file: BufferedReader, block_bytes: int, room: int | None = None, first_line: bytes = b""
-) -> Record:
+def _read_record(file: BufferedReader, block_bytes: int, room: int | None = None) -> Record:
     _skip_line_ends(file)
-    line = first_line or file.readline(_LONGEST_LINE)
+    line = file.readline(_LONGEST_LINE)
     arc = None if line.startswith(b"WARC/") else _ARC_LINE.fullmatch(line)
     if not (arc or line.startswith(b"WARC/")):
         raise Damaged("no WARC record begins here")

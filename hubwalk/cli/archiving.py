@@ -58,6 +58,7 @@ def export(source: str, file: str, **options: Any) -> None:
 
     A table can also be .parquet, .jsonl or .json, and a graph .graphml. Text can end in .gz.
     """
+    prepare_for_crawl()  # so that SIGTERM, too, takes the unfinished file away
     with work_display("Exporting") as show:
         written = hubwalk.export(source, file, on_progress=show, **options)
     say(

@@ -82,8 +82,12 @@ def _part(found: "Diff", what: str, changes: tuple[str, ...]) -> tuple[tuple[str
 
 
 def _print_summary(found: "Diff") -> None:
+    from hubwalk.fates import ROTATES
+
     counts = [(name.replace("_", " "), count) for name, count in found.counts.items()]
-    print_facts([("from", found.dates[0]), ("to", found.dates[1]), *counts])
+    rotating = sum(bool(it.detail) for it in found.pages("unchanged"))
+    but = f"{rotating:,} {ROTATES}" if rotating else None
+    print_facts([("from", found.dates[0]), ("to", found.dates[1]), *counts, ("of those", but)])
     pages = [it for name in _CHANGES[:-2] for it in found.pages(name)[:_IN_SUMMARY]]
     rows = [
         (it.change, it.url, it.similarity and f"{it.similarity:.0%}", it.moved_to or it.detail)

@@ -72,7 +72,7 @@ def print_rows(fields: Sequence[str], rows: Rows, format: str) -> None:
 def print_record(record: Mapping[str, Any], format: str) -> None:
     """One object, not a list of them. In CSV, what is nested stands as JSON in its cell."""
     if format == "csv":
-        write_csv(sys.stdout, list(record), [list(record.values())])
+        print_rows(list(record), [list(record.values())], format)
     else:
         print(to_json(record))
 

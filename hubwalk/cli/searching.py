@@ -1,7 +1,7 @@
 """Commands that find pages, and show one."""
 
+import re
 import sys
-import textwrap
 from typing import TYPE_CHECKING
 
 import click
@@ -79,11 +79,15 @@ def search(
     from hubwalk.searching import Hit
 
     snapshot, query = hubwalk.open(folder, as_of), " ".join(words)
+    for word in (it.strip() for it in words if re.fullmatch(" -[a-zA-Z]", it)):
+        say(f"{word} is no option, and leaves out the pages with that word.")
     if trend or period:
         refuse_given("with --trend", "top", "per_site")
         with work_display("Indexing") as show:
             points = snapshot.trend(query, period, relevant_only=relevant_only, on_progress=show)
         _print_trend(points, format)
+        if not points:
+            say("No page was seen in that time.")
         return
     with work_display("Indexing") as show:
         hits = snapshot.search(
@@ -102,7 +106,7 @@ def _print_hits(hits: list["Hit"], *, is_grouped: bool) -> None:
         if is_grouped and hit.site != site:
             click.secho(site := hit.site, fg="green")
         copies = f", and {counted(hit.duplicates, 'near-duplicate')}" * bool(hit.duplicates)
-        title = harmless(textwrap.shorten(hit.title, _WIDTH, placeholder="…")) or "(no title)"
+        title = harmless(hit.title[:_WIDTH] + "…" * bool(hit.title[_WIDTH:])) or "(no title)"
         click.secho(f"  {title}", bold=True)
         click.secho(f"  {hit.url}  ({hit.score:.3g}, {hit.fetched_at:%Y-%m-%d}{copies})", dim=True)
         text = harmless(hit.snippet)

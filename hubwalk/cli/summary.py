@@ -99,15 +99,16 @@ def closing_summary(snapshot: "Snapshot", *, interrupted: bool = False) -> str:
 def recrawl_summary(snapshot: "Snapshot", diff: "Diff") -> str:
     status, folder = snapshot.status(), quoted(snapshot.folder)
     counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in diff.counts.items() if count]
-    lines = [f"{state_of(status).capitalize()}.", f"Pages: {', '.join(counts) or 'none'}."]
+    is_cut = status.stop_reason != "exhausted"
+    lines = [
+        f"{state_of(status).capitalize()}." if is_cut else "Done.",
+        f"Pages: {', '.join(counts) or 'none'}.",
+    ]
     if private := sum(it.detail == MEANINGS["private_address"] for it in diff.pages("blocked")):
         lines.append(f"{counted(private, 'URL')} left out: {MEANINGS['private_address']}.")
     lines.append(f"Next: hubwalk diff {folder}")
     if status.queued:
-        budget = max(
-            status.max_pages,
-            status.pages + status.queued if status.queued < status.pages else 2 * status.pages,
-        )
+        budget = max(status.max_pages, 2 * status.pages)
         lines.append(
             f"For the {status.queued:,} queued: hubwalk crawl {folder} --max-pages {budget}"
         )

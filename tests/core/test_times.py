@@ -49,7 +49,18 @@ def test_an_instant(typed):
 
 
 @pytest.mark.parametrize(
-    "typed", ["", "soon", "2026-13", "2026-02-30", "26-06-30", "2026-06 14:00", "0000", "1e999"]
+    "typed",
+    [
+        "",
+        "soon",
+        "2026-13",
+        "2026-02-30",
+        "26-06-30",
+        "2026-06 14:00",
+        "0000",
+        "5 мая 2026",
+        "1e999",
+    ],
 )
 def test_what_is_no_date_is_refused(typed):
     with pytest.raises(UsageError, match="is not a date"):

@@ -253,3 +253,56 @@ def test_what_is_removed_leaves_no_byte_and_never_returns(site, folder):
     }
     assert outcomes(snapshot)["a.test/secret"] == "removed"
     assert not any(it.duplicate_of for it in snapshot.pages())
+
+
+def test_a_removal_holds_in_any_spelling_and_any_order_of_merging(tmp_path):
+    records = [record(f"http://{it}", page(it)) for it in ("a.org/", "a.org/x", "b.org/")]
+    whole, less = (imported(tmp_path / name, *records) for name in ("whole", "less"))
+    hubwalk.remove(less.folder, ["b.org", "a.org/x"])
+    hubwalk.merge(tmp_path / "both", [whole.folder, less.folder])
+    merged = imported(tmp_path / "both", record("https://www.a.org/x", page("again")), *records)
+    assert list(titles(merged)) == ["http://a.org/"] and merged.verify().ok
+    merged.export(tmp_path / "part.wacz", sites="a.org")
+    assert b"b.org" not in zipfile.ZipFile(tmp_path / "part.wacz").read("hubwalk/catalogue.sqlite")
+
+
+def test_bodies_that_were_withheld_can_follow(birds, tmp_path):
+    birds[0].export(tmp_path / "bare.wacz", bodies=False)
+    for name, add in ("merged", hubwalk.merge), ("imported", hubwalk.import_archives):
+        hubwalk.import_archives(tmp_path / name, tmp_path / "bare.wacz")
+        add(tmp_path / name, birds[0].folder / "warc" if name == "imported" else birds[0].folder)
+        snapshot = hubwalk.open(tmp_path / name)
+        assert [it.text for it in snapshot.pages()] == [it.text for it in birds[0].pages()]
+        assert snapshot.verify().ok and snapshot.status().max_pages == 150
+
+
+def test_a_range_or_a_second_copy_of_a_record_adds_no_page(tmp_path):
+    whole = record("http://a.org/", page("Whole"))
+    part = record("http://a.org/", "<p>", "2021-01-01", 206, Content_Range="bytes 0-2/999")
+    for name in "one.warc.gz", "two.warc.gz":
+        (tmp_path / name).write_bytes(whole + part)
+    result = hubwalk.import_archives(tmp_path / "read", tmp_path.glob("*.gz"))
+    assert (result.responses, result.known) == (2, 2)
+    assert titles(hubwalk.open(tmp_path / "read")) == {"http://a.org/": "Whole"}
+
+
+def test_damage_in_a_file_gzipped_as_a_whole_costs_one_record(tmp_path):
+    parts = [gzip.decompress(record(f"http://a.org/{n}", page(n))) for n in range(5)]
+    parts[1] = parts[1].replace(b"Content-Length: ", b"Content-Length: 99")
+    (tmp_path / "whole.warc.gz").write_bytes(gzip.compress(b"".join(parts)))
+    result = hubwalk.import_archives(tmp_path / "read", tmp_path / "whole.warc.gz")
+    assert (result.responses, result.damaged) == (4, 1)
+
+
+def test_damage_is_not_passed_on(birds, folder, tmp_path):
+    warc = shutil.copytree(birds[0].folder, folder) / "warc" / "hubwalk-00000.warc.gz"
+    data = bytearray(warc.read_bytes())
+    data[len(data) // 2] ^= 255
+    warc.write_bytes(data)
+    for copy, target in (
+        (hubwalk.export, tmp_path / "a.wacz"),
+        (lambda a, b: hubwalk.merge(b, a), tmp_path / "b"),
+    ):
+        with pytest.raises(hubwalk.HubwalkError, match="damaged"):
+            copy(folder, target)
+        assert not target.exists()

@@ -86,6 +86,14 @@ def test_duckdb_reads_the_same_tables(awkward, tmp_path, format):
     assert read("captures", "count(*)") == read("nodes", "count(community)") == [(3,)]
 
 
+def test_common_crawls_domains_count_their_hosts_and_spare_the_source(tmp_path):
+    (source := tmp_path / "hosts-edges.txt").write_text("a.x.org b.y.org\nb.x.org b.y.org\n")
+    hubwalk.export(source, tmp_path / "domains.txt")
+    assert (tmp_path / "domains-vertices.txt").read_text() == "0\torg.x\t2\n1\torg.y\t1\n"
+    with pytest.raises(UsageError, match="itself"):
+        hubwalk.export(source, tmp_path / "hosts.txt")
+
+
 def test_common_crawls_vertices_and_edges(birds, tmp_path):
     birds[0].export(tmp_path / "hosts-vertices.txt.gz")
     vertices, edges = (

@@ -15,7 +15,10 @@ from support import prose, run, run_json
 TEXTS = {
     "owls.org/barn": ("Barn owl", "The barn owl hunts at night. Owls were migrating south."),
     "owls.org/tawny": ("Tawny owl - Owls.org", "A tawny owl sat far away from any old red barn."),
-    "blog.owls.org/x/hawk": ("Hawks", "A hawk hunts by day, at the Café Müller, by e-mail."),
+    "blog.owls.org/x/hawk": (
+        "Hawks",
+        "A hawk hunts by day, at the Café Müller, by e-mail. Acme™ 10² Łódź Αθήνα Straße",
+    ),
     "farm.org/barn": ("Our farm", "The barn holds hay. <b>C++</b> is not spoken here."),
     "zh.org/1": ("猫头鹰", "仓鸮是一种夜间捕食的猫头鹰，分布于中华人民共和国南部。"),
     "zh.org/2": ("农场", "农场里有一只猫，它的头很大。老鹰在夜间休息。"),
@@ -67,6 +70,16 @@ BARN, TAWNY, HAWK, FARM, OWL_ZH, CAT_ZH, HINDI = TEXTS
         ("title:barn", [BARN]),
         ("taw*", [TAWNY]),
         ("cafe MULLER e-mail", [HAWK]),
+        ("acme lodz ΑΘΗΝΑ STRASSE", [HAWK]),
+        ("migratin*", [BARN]),
+        ('"barn ow*"', [BARN]),
+        ("title:(barn OR hawk) hunts", [BARN, HAWK]),
+        ("barn NOT after:2030 hay", [FARM]),
+        ("hay -before:2030", []),
+        ("site:blog.owls.org/x/ha", []),
+        ('"猫它"', []),
+        ('"猫，它"', [CAT_ZH]),
+        ("\ue000", []),
         ("c++", [FARM]),
         ("zeppelin hay", [FARM]),  # one word is an anchor's, behind a redirect
         ("猫头鹰", [OWL_ZH]),
@@ -178,10 +191,24 @@ def test_results_are_grouped_by_site_and_copies_are_folded(tmp_path):
     assert found(snapshot, "heron site:b.org") == ["b.org/"]
 
 
+def test_a_sites_template_is_not_searched(tmp_path):
+    pages = [page(n, f"{prose(n)}<p>Subscribe to hear all about pangolins.") for n in range(5)]
+    snapshot = imported(
+        tmp_path / "site", *(record(f"http://a.org/{n}", it) for n, it in enumerate(pages))
+    )
+    assert all("pangolins" in it.text for it in snapshot.pages(keep_template=True))
+    assert not snapshot.search("pangolins")
+
+
 def test_snippets_mark_the_matches_wherever_they_stand(tmp_path, owls):
-    long = page("Long", f"{prose(1, 2_000)} two herons flew {prose(2, 200)}")
-    [hit] = imported(tmp_path / "long", record("http://a.org/", long)).search("heron")
+    long = page("Long", f"The {prose(1, 2_000)} two herons flew {prose(2, 200)}")
+    [hit] = imported(
+        tmp_path / "long", record("http://a.org/", long), record("http://b.org/", page("The"))
+    ).search("the heron OR xyz")
     assert [hit.snippet[slice(*it)] for it in hit.marks] == ["herons"] and len(hit.snippet) < 402
+    [hit] = owls.search("the lodz muller")
+    assert [hit.snippet[slice(*it)] for it in hit.marks] == ["the", "Müller", "Łódź"]
+    assert "Acme™ 10² Łódź" in hit.snippet
     [hit] = owls.search("猫头鹰")
     assert "夜间捕食的猫头鹰" in hit.snippet and hit.snippet[slice(*hit.marks[0])] == "猫头鹰"
 

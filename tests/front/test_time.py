@@ -78,7 +78,7 @@ class Web:
 
     def adverts(self, product):
         for n in range(4):
-            self.site.respond(f"ads.test/{n}", with_advert(n, f"{product} number {n}"))
+            self.site.respond(f"ads.test/{n}", with_advert(n, f"{product} number {n % 2}"))
 
     def change(self):
         site, url = self.site, self.site.url
@@ -293,7 +293,8 @@ def test_show_gives_the_nearest_capture_its_history_and_the_links_then(tmp_path)
         record(url, "", "2022-01-01", status=404),
         record("http://old.org/", page("Old", None, (url, "then")), "2020-01-01T13:00:00Z"),
         record("http://old.org/", page("Old"), "2020-11-01"),
-        record("http://new.org/", page("New", None, (url, "now")), "2020-12-02"),
+        record("http://new.org/", page("New", None, ("https://a.org/", "now")), "2020-12-02"),
+        record("https://a.org/", "", "2020-12-02", status=301, Location=url),
     )
     for date, title, anchors in [
         ("1999", "First", ["then"]),
@@ -340,3 +341,100 @@ def test_a_diff_needs_two_times(birds):
         hubwalk.diff(birds[0].folder)
     with pytest.raises(UsageError, match="not before"):
         hubwalk.diff(birds[0].folder, start="2099", end="2098")
+
+
+def diff_of(folder, olds, news):
+    """Each is bodies by name; a new one can also be the keywords of a record."""
+    records = [record(f"http://{name}", body) for name, body in olds.items()]
+    for name, it in news.items():
+        records.append(
+            record(
+                f"http://{name}", date="2021-01-01", **it if isinstance(it, dict) else {"body": it}
+            )
+        )
+    return {
+        short(it.url): it.change for it in hubwalk.diff(imported(folder, *records).folder).pages()
+    }
+
+
+def article(name, extra):
+    story = [f"<p>{prose(f'{name} {n}', 50)}.</p>" for n in range(4)]
+    return f"<title>{name}</title><main>{''.join(story[:3])}{extra}{story[3]}</main>"
+
+
+def test_adverts_clocks_and_counters_are_no_change_even_on_one_page(folder):
+    markups = [
+        '<p class="ad">Buy our fine {} today, while stocks last.</p>',
+        '<div id="topAdSlot"><p>Buy our fine {} today, while stocks last.</p></div>',
+        '<p>The herons came back in March <span class="sponsor">by {}</span> and nested.</p>',
+        "<p>Advertisement: buy our fine {} today, while stocks last.</p>",
+        "<p>Page generated on Mon 3 May 2020 at 10:{1}:07 by the server.</p>",
+        "<p>You are visitor number 1,0{1}.</p>",
+    ]
+    olds, news = (
+        {f"{n}.org/": article(n, it.format(*values)) for n, it in enumerate(markups)}
+        for values in (("teapots", 11), ("bicycles", 42))
+    )
+    assert diff_of(folder, olds, news) == {}
+
+
+def test_small_edits_are_changes_also_on_every_page(folder):
+    markups = [
+        "<blockquote><p>The council's proposal number {2} is {0} as of today.</p></blockquote>",
+        "<p>Lot {2} of the sale of old books and maps costs {1} pounds.</p>",
+        '<div class="has-ads"><p>The {2}th appeal against the new road is {0}.</p></div>',
+    ]
+    olds, news = (
+        {
+            f"{n}.org/{k}": article(f"{n} {k}", it.format(*values, k))
+            for n, it in enumerate(markups)
+            for k in range(4)
+        }
+        for values in (("pending", 11), ("approved", 42))
+    )
+    assert diff_of(folder, olds, news) == dict.fromkeys(olds, "changed")
+
+
+def test_a_redirect_is_judged_by_where_it_ends(folder):
+    def to(target, status=302):
+        return {"status": status, "Location": f"http://{target}"}
+
+    ways = {
+        "down": ("a.org/maintenance", "failed"),
+        "walled": ("a.org/login?next=walled", "blocked"),
+        "looping": ("a.org/loop", "failed"),
+        "deleted": ("a.org/", "gone"),
+        "dead": ("a.org/404", "gone"),
+        "blog": ("blog.org/", "moved"),
+    }
+    news = {f"a.org/{name}": to(target) for name, (target, _) in ways.items()} | {
+        "a.org/maintenance": {"status": 503},
+        "a.org/loop": to("a.org/looping"),
+        "a.org/": to("a.org/en/"),
+        "a.org/en/": page("Home"),
+        "a.org/404": {"status": 404},
+    }
+    olds = {f"a.org/{name}": page(name) for name in (*ways, "en/")} | {"a.org/en/": page("Home")}
+    assert diff_of(folder, olds, news) == {f"a.org/{name}": it for name, (_, it) in ways.items()}
+
+
+def test_a_second_crawl_finds_a_move_that_nothing_links_to_any_more(site, tmp_path):
+    site.respond("a.test/x", page("x"))
+    site.respond("a.test/y", page("y"))
+    crawl(tmp_path / "first", site.page("a.test/", "/x", "/y"))
+    site.routes["a.test/x2"] = site.routes.pop("a.test/x")
+    crawl(tmp_path / "second", site.page("a.test/", "/x2"))
+    found = changes(hubwalk.diff(tmp_path / "first", tmp_path / "second"))
+    assert found.items() >= {("a.test/x", "moved"), ("a.test/y", "not_revisited")}
+    assert "a.test/x2" not in found
+
+
+def test_the_newest_validator_is_sent_and_what_was_a_page_is_asked_for_again(site, folder):
+    crawl(folder, site.respond("a.test/", page("a"), ETag="1"), site.page("a.test/b"))
+    site.respond("a.test/", page("a"), ETag="2")
+    site.respond("a.test/b", Content_Type="image/png")
+    for _ in range(2):
+        site.log.clear()
+        hubwalk.recrawl(folder)
+    asked = {it.name: it.headers.get("If-None-Match") for it in site.log}
+    assert (asked["a.test/"], asked["a.test/b"]) == ("2", None)
