@@ -88,7 +88,7 @@ def search_terms(text: str, *, is_phrase: bool) -> list[str]:
 
         runs = enumerate(_HAN_RUN.split(text))
         pieces = [it for at, run in runs for it in (rjieba.cut(run) if at % 2 else [run])]
-    terms = []
+    terms: list[str] = []
     for piece in pieces:
         parts = filter(None, map(only_words, folded(piece).lower().split(BORDER)))
         terms += [f" {BORDER} ".join(parts)] if is_phrase else parts

@@ -18,9 +18,10 @@ Mask = NDArray[np.bool_]
 
 _TEXT, _TITLE, _ANCHORS = 1.0, 1.5, 0.5
 _WHOLE_TITLE = 2.0  # times the IDF of all terms
-_NEARBY, _IN_A_ROW, _MOST_BETWEEN, _MOST_PAIRS = 0.5, 0.5, 8, 6
+_NEARBY, _IN_A_ROW, _MOST_BETWEEN, _MOST_PAIRS = 0.5, 0.5, 8, 3
 _RANK = 0.2  # the best linked page gains this share of its score
-_NEGLIGIBLE = 0.05  # a term's IDF beside the rarest one's
+_NEGLIGIBLE = 0.125  # a term's IDF beside the rarest one's
+_ALWAYS_TELLING = math.log(2)  # the IDF of a term on half of the pages
 
 
 class Matcher:
@@ -79,7 +80,7 @@ class Matcher:
         scores, pages = np.zeros(self._size), np.count_nonzero(is_searched)
         counts = {it: np.count_nonzero(self.matching(it) & is_searched) for it in query.wanted}
         idfs = {it: math.log(1 + (pages - n + 0.5) / (n + 0.5)) for it, n in counts.items() if n}
-        least = _NEGLIGIBLE * max(idfs.values(), default=0)
+        least = min(_NEGLIGIBLE * max(idfs.values(), default=0), _ALWAYS_TELLING)
         telling = [term for term, idf in idfs.items() if idf >= least]
         self.telling = sorted(telling, key=idfs.__getitem__, reverse=True)
         for term, idf in idfs.items():
@@ -90,6 +91,7 @@ class Matcher:
                     ids, weights = field.weights(term, matching, wanted)
                     scores[ids] += self._fields[field] * idf * weights
         pairs = [(a, b) for a, b in pairwise(telling) if a.words[:4] != b.words[:4]]
+        pairs.sort(key=lambda pair: -min(map(idfs.__getitem__, pair)))
         for first, second in pairs[:_MOST_PAIRS]:
             idf = min(idfs[first], idfs[second])
             in_a_row = expression(second._replace(words=f"{first.words} {second.words}"))

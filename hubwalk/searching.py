@@ -67,10 +67,10 @@ class Searcher:
             raise UsageError("A number of results cannot be negative. 0 sets no limit.")
         query = parse_query(text)
         edition, ids, scores, terms = self._ranked(query, relevant_only, on_progress)
-        _, firsts, copies = np.unique(edition.texts[ids], return_index=True, return_counts=True)
-        folded = np.zeros(len(ids), np.intp)
-        folded[firsts] = copies
-        places = np.flatnonzero(folded)
+        texts, firsts = edition.texts[ids], np.empty(edition.texts.max() + 1, np.intp)
+        firsts[texts[::-1]] = np.arange(len(ids))[::-1]  # of repeated indices, the last counts
+        places = np.flatnonzero(firsts[texts] == np.arange(len(ids)))
+        folded = np.bincount(texts)[texts]
         places = places[self._by_site(edition.host_ids[ids[places]], top or len(places), per_site)]
         results = Results()
         results.total = len(ids)

@@ -137,8 +137,8 @@ class Absorption:
             editor.add(batch)
             self._insert(_UPSERT_URLS, rows)
         if self._terms.captures is not None:  # the others are no part of it
-            rows = [(url, False, time.time()) for url in self._barred.values()]
-            self._insert("INSERT OR IGNORE INTO removals VALUES {}", rows)
+            names = [(url, False, time.time()) for url in self._barred.values()]
+            self._insert("INSERT OR IGNORE INTO removals VALUES {}", names)
         self._run(
             f"UPDATE urls SET state = {State.REMOVED:d} WHERE id {_AMONG} "
             "AND NOT EXISTS (SELECT 1 FROM captures WHERE url_id = urls.id)",
@@ -305,8 +305,8 @@ class Absorption:
                 self._run("INSERT OR IGNORE INTO example_files VALUES (?, ?)", row)
         removed = self._editor.removals().sites
         for table in ("pauses", "robots", "troubles") if is_whole else ():
-            rows = reader.rows(f"SELECT * FROM {table}")
-            kept = [row for row in rows if not removed or (host_in(row[0]) or "") not in removed]
+            notes = reader.rows(f"SELECT * FROM {table}")
+            kept = [row for row in notes if not removed or (host_in(row[0]) or "") not in removed]
             self._insert(f"INSERT OR IGNORE INTO {table} VALUES {{}}", kept)
 
     def copy_labels(self) -> None:

@@ -12,9 +12,10 @@ import sqlite3
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,14 +26,15 @@ from hubwalk.core.folding import BORDER, folded, search_terms
 from hubwalk.core.progress import Meter, OnWork
 from hubwalk.parsing.templates import without_template
 from hubwalk.store.derived import drop_derived
-from hubwalk.store.fulltext import Field, Ids, definition
+from hubwalk.store.fulltext import Field, Ids, definition, row_lengths
 from hubwalk.store.reader import Reader
 from hubwalk.store.schema import DERIVED
 from hubwalk.store.templates import Templates
 
-_LAYOUT = 2
+_LAYOUT = 4
 _EDITIONS_KEPT = 3
 _SLICES_A_COMMIT = 20
+_MAPPED_BYTES = 1 << 30
 _WAIT_S = 3_600  # for another process that is indexing
 _TITLE_PARTS = re.compile(r"\s[-–—|·•»/]+\s|::|[|｜]|(?<![\x00-\x7f])[-_]")
 _TABLES = (
@@ -41,7 +43,8 @@ _TABLES = (
     "INSERT INTO texts (texts, rank) VALUES ('hashsize', 33554432)",
     "CREATE TABLE names (key INTEGER, capture_id INTEGER, PRIMARY KEY (key, capture_id)) "
     "WITHOUT ROWID",
-    "CREATE TABLE editions (id INTEGER PRIMARY KEY, state TEXT, anchored INTEGER, arrays BLOB)",
+    "CREATE TABLE editions (id INTEGER PRIMARY KEY, state TEXT, anchored INTEGER, token BLOB)",
+    "CREATE TABLE edition_arrays (id INTEGER PRIMARY KEY, arrays BLOB)",
     "CREATE TABLE indexed (last_id INTEGER, rows INTEGER, basis TEXT)",
 )
 log = logging.getLogger("hubwalk")
@@ -63,6 +66,15 @@ class Edition(NamedTuple):
 
 # Takes the last capture id to include. Also gives the anchors to each capture, one a line.
 MakeEdition = Callable[[Reader, int], tuple[Edition, Iterable[tuple[int, str]]]]
+
+
+@dataclass
+class _Loaded:
+    """The last edition that was used."""
+
+    token: bytes = b""
+    arrays: list[NDArray[Any]] = field(default_factory=list)
+    remembered: dict[Any, Any] = field(default_factory=dict)
 
 
 class OpenIndex(NamedTuple):
@@ -87,6 +99,7 @@ class SearchIndex:
     def __init__(self, reader: Reader, make_edition: MakeEdition) -> None:
         self._reader, self._make_edition = reader, make_edition
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        self._loaded = _Loaded()
 
     @contextmanager
     def open(self, on_progress: OnWork | None = None) -> Iterator[OpenIndex]:
@@ -119,10 +132,18 @@ class SearchIndex:
 
     def _update(self, folder: Path, on_progress: OnWork | None) -> "_Index":
         try:
-            return _Index(folder, self._reader).update(self._make_edition, on_progress)
+            return _Index(folder, self._reader, self._loaded).update(
+                self._make_edition, on_progress
+            )
         except _Outdated:
             drop_derived(folder)
-            return _Index(folder, self._reader).update(self._make_edition, on_progress)
+            return _Index(folder, self._reader, self._loaded).update(
+                self._make_edition, on_progress
+            )
+
+
+def _tables_of(edition: int) -> tuple[str, str, str]:
+    return "texts", "titles", f"anchors_{edition:d}"
 
 
 class _Outdated(Exception):
@@ -134,7 +155,8 @@ def _is_damage(error: sqlite3.DatabaseError) -> bool:
 
 
 class _Index:
-    def __init__(self, folder: Path, reader: Reader) -> None:
+    def __init__(self, folder: Path, reader: Reader, loaded: _Loaded) -> None:
+        self._loaded = loaded
         self.folder, self._reader, self._whole = folder, reader, Reader(reader.folder)
         self._database = sqlite3.connect(folder / DERIVED, timeout=_WAIT_S, isolation_level=None)
         self._opened: OpenIndex | None = None
@@ -190,22 +212,36 @@ class _Index:
 
     def _load(self, state: str) -> bool:
         database = self._database
+        database.execute("PRAGMA temp_store = MEMORY")
         database.execute("BEGIN")
-        query = "SELECT id, anchored, arrays FROM editions WHERE state = ?"
+        query = "SELECT id, anchored, token FROM editions WHERE state = ?"
         if not (
             (indexed := self._indexed()) and (row := database.execute(query, [state]).fetchone())
         ):
             database.execute("ROLLBACK")
             return False
-        arrays = io.BytesIO(row[2])
-        try:
-            edition = Edition._make(np.load(arrays, allow_pickle=False) for _ in Edition._fields)
-        except (ValueError, EOFError):
-            raise _Outdated from None
-        texts, titles = (Field(database, table, indexed[1]) for table in ("texts", "titles"))
-        anchors = Field(database, f"anchors_{row[0]:d}", row[1])
+        (key, anchored, token), (_, rows), loaded = row, indexed, self._loaded
+        if token != loaded.token:
+            loaded.arrays, loaded.remembered, loaded.token = self._arrays(key), {}, token
+        edition = Edition._make(loaded.arrays[: len(Edition._fields)])
+        database.execute(f"PRAGMA mmap_size = {_MAPPED_BYTES}")
+        texts, titles, anchors = (
+            Field(database, table, count, loaded.remembered, lengths)
+            for table, count, lengths in zip(
+                _tables_of(key), (rows, rows, anchored), loaded.arrays[len(edition) :], strict=True
+            )
+        )
         self._opened = OpenIndex(database, texts, titles, anchors, edition)
         return True
+
+    def _arrays(self, key: int) -> list[NDArray[Any]]:
+        """An edition's, and the lengths of each field's rows."""
+        try:
+            with self._database.blobopen("edition_arrays", "arrays", key, readonly=True) as blob:
+                packed = io.BytesIO(blob.read())
+            return [np.load(packed, allow_pickle=False) for _ in range(len(Edition._fields) + 3)]
+        except (ValueError, EOFError):
+            raise _Outdated from None
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -272,14 +308,11 @@ class _Index:
         run = self._database.execute
         edition, anchors = make_edition(self._reader, last)
         arrays = io.BytesIO()
-        for array in edition:
-            np.save(arrays, array)
         with self._writing():
             if run("SELECT 1 FROM editions WHERE state = ?", [state]).fetchone():
                 return
-            key = run(
-                "INSERT INTO editions VALUES (NULL, ?, 0, ?)", (state, arrays.getvalue())
-            ).lastrowid
+            key = run("INSERT INTO editions VALUES (NULL, ?, 0, randomblob(16))", [state]).lastrowid
+            assert key
             run(definition(f"anchors_{key}"))
             rows = self._database.executemany(
                 f"INSERT INTO anchors_{key} (rowid, words) VALUES (?, ?)",
@@ -288,10 +321,17 @@ class _Index:
                     for capture_id, it in anchors
                 ),
             ).rowcount
+            for array in (
+                *edition,
+                *(row_lengths(self._database, it, last + 1) for it in _tables_of(key)),
+            ):
+                np.save(arrays, array)
+            run("INSERT INTO edition_arrays VALUES (?, ?)", (key, arrays.getbuffer()))
             run("UPDATE editions SET anchored = ? WHERE id = ?", (rows, key))
             for (old,) in run(
                 "SELECT id FROM editions ORDER BY state = ? DESC, id DESC LIMIT -1 OFFSET ?",
                 (json.dumps([last, None]), _EDITIONS_KEPT),  # today's goes last
             ).fetchall():
                 run(f"DROP TABLE anchors_{old:d}")
-                run("DELETE FROM editions WHERE id = ?", [old])
+                for table in "editions", "edition_arrays":
+                    run(f"DELETE FROM {table} WHERE id = ?", [old])

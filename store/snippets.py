@@ -39,7 +39,7 @@ def snippets_of(texts: Sequence[str], terms: Sequence[Term]) -> list[Snippet]:
                 (lambda text: _likely_lines(text, terms[0]), rarest),
                 (lambda text: text[: 100 * _START], any_term),
             ):
-                rest = {at: part_of(it) for at, it in enumerate(texts) if at not in found}  # type: ignore[no-untyped-call]
+                rest = {at: part_of(it) for at, it in enumerate(texts) if at not in found}
                 found |= _passages(database, rest, needed, any_term)
     return [found.get(at) or Snippet(opening(text), []) for at, text in enumerate(texts)]
 
@@ -47,7 +47,7 @@ def snippets_of(texts: Sequence[str], terms: Sequence[Term]) -> list[Snippet]:
 def _likely_lines(text: str, term: Term) -> str:
     """Around some places where the term's first letters stand."""
     start = max(term.words.split(), key=len)[:_STEM_LETTERS]
-    lower, parts, at = text.lower(), [], 0
+    lower, parts, at = text.lower(), list[str](), 0
     while len(parts) < _MOST_LINES and (at := lower.find(start, at)) >= 0:
         parts.append(text[max(text.rfind("\n", 0, at) + 1, at - _LONGEST) : at + _LONGEST])
         at += _LONGEST // 2

@@ -9,7 +9,7 @@ import hubwalk
 from archives import imported, page, record
 from hubwalk.core.errors import InputError
 from hubwalk.parsing.query import Term
-from hubwalk.store.fulltext import Field, definition
+from hubwalk.store.fulltext import Field, definition, row_lengths
 from support import prose, run, run_json
 
 TEXTS = {
@@ -145,19 +145,20 @@ def test_boolean_queries_agree_with_sets(tmp_path):
 
 @pytest.mark.parametrize("holders", [2, 9])
 def test_the_weights_are_bm25_however_common_the_term(holders):
-    texts = [["owl"] * (n + 1) * (n < holders) + ["filler"] * (3 * n + 1) for n in range(10)]
+    texts = [["owl"] * (n + 1) * (n < holders) + ["filler"] * (30 * n + 1) for n in range(10)]
     database = sqlite3.connect(":memory:")
     database.execute(definition("t"))
     database.executemany(
         "INSERT INTO t (rowid, words) VALUES (?, ?)", enumerate(map(" ".join, texts))
     )
-    field = Field(database, "t", len(texts))
-    ids, weights = field.weights(Term("owl"), *[field.matching("owl")] * 2)
+    field = Field(database, "t", len(texts), {}, row_lengths(database, "t", len(texts)))
+    ids, weights = field.weights(Term("ow", is_prefix=True), *[field.matching("owl")] * 2)
     mean = sum(map(len, texts)) / len(texts)
     for key, weight in zip(ids, weights, strict=True):
         count, length = texts[key].count("owl"), len(texts[key])
         assert math.isclose(weight, 2.2 * count / (count + 1.2 * (0.25 + 0.75 * length / mean)))
     assert len(ids) == holders
+    assert field.counted_weights(Term("owls"), ids) == pytest.approx(weights)
 
 
 def test_title_nearness_and_links_each_lift_a_page(tmp_path):
