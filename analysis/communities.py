@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from hubwalk.analysis.ranking import best_first, random_numbers
+from hubwalk.analysis.ranking import COMPILED_FROM_EDGES, best_first, random_numbers
 from hubwalk.analysis.structure import numbered_by_size
 from hubwalk.core.errors import UsageError
 from hubwalk.core.graph import Graph, Node, looked_up
@@ -56,6 +56,13 @@ def leiden(graph: Graph, *, resolution: float = 1.0, random_seed: int = 0) -> Co
     """
     if not 0 < resolution < np.inf:
         raise UsageError(f"The resolution cannot be {resolution}. Give one above 0, such as 1.")
+    if graph.edge_count >= COMPILED_FROM_EDGES:
+        from hubwalk.analysis.largeleiden import large_leiden, split_weights
+
+        matrix = graph.matrix
+        membership = numbered_by_size(large_leiden(matrix, resolution, random_numbers(random_seed)))
+        weights = split_weights((matrix.indptr, matrix.indices, matrix.data), membership)
+        return Communities(graph.names, membership, *weights, _modularity(membership, *weights))
     ties = undirected(graph)
     membership = numbered_by_size(leiden_labels(ties, resolution, random_seed))
     return Communities(graph.names, membership, *measures(ties, membership))
@@ -101,8 +108,13 @@ def measures(
         csr_array((ties.data * chosen, ties.indices, ties.indptr), ties.shape) @ ones
         for chosen in (is_inside, ~is_inside)
     )
-    total = ties.data.sum()
-    if not total:
-        return inside, outside, 0.0
+    return inside, outside, _modularity(membership, inside, outside)
+
+
+def _modularity(
+    membership: NDArray[np.int32], inside: NDArray[np.float64], outside: NDArray[np.float64]
+) -> float:
+    if not (total := inside.sum() + outside.sum()):
+        return 0.0
     shares = np.bincount(membership + 1, inside + outside) / total
-    return inside, outside, float(inside.sum() / total - shares @ shares)
+    return float(inside.sum() / total - shares @ shares)

@@ -24,7 +24,7 @@ _NODE_COST = 5  # what a push costs besides its edges, in edges
 _EAGERNESS = 0.6  # a node pushes if it has this share of the mean residual per cost
 
 
-def _compiled(function: _Function) -> _Function:
+def compiled(function: _Function) -> _Function:
     options: Any = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "nogil": True}
     try:
         return cast(_Function, njit(cache=True, **options)(function))
@@ -51,7 +51,7 @@ def _emit_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 _prefetch: Any = intrinsic(_emit_prefetch)
 
 
-@_compiled
+@compiled
 def push_sweep(
     starts: Indexes,
     targets: Indexes,
@@ -104,7 +104,7 @@ def push_sweep(
                         residual[targets[edge]] += np.float32(share * _weight(weights, edge))
 
 
-@_compiled
+@compiled
 def spread_jumps(residual: Singles, jump: Singles | None) -> float:
     """Hands out what the pushes did not, which leaves a sum of 0. Returns the L1 norm."""
     excess = size = np.float32(0)
@@ -117,7 +117,7 @@ def spread_jumps(residual: Singles, jump: Singles | None) -> float:
     return float(size)
 
 
-@_compiled
+@compiled
 def add_cocited(
     starts: Indexes,
     targets: Indexes,
@@ -151,12 +151,12 @@ def add_cocited(
             first += two
 
 
-@_compiled
+@compiled
 def _weight(weights: Doubles | None, edge: Any) -> Any:
     return 1.0 if weights is None else weights[edge]
 
 
-@_compiled
+@compiled
 def _look_ahead(targets: Indexes, edge: Any, ahead: int | None, *vectors: Doubles) -> None:
     if ahead is not None:
         target = targets[min(edge + np.uint64(ahead), np.uint64(len(targets) - 1))]
@@ -164,7 +164,7 @@ def _look_ahead(targets: Indexes, edge: Any, ahead: int | None, *vectors: Double
         _prefetch(vectors[1], target)
 
 
-@_compiled
+@compiled
 def walk_on(
     starts: Indexes,
     targets: Indexes,
@@ -191,7 +191,7 @@ def walk_on(
     return node
 
 
-@_compiled
+@compiled
 def _chosen(ends: Doubles, first: Any, last: Any, draw: float) -> int:
     before = ends[first - 1] if first else 0.0
     point, last = before + draw * (ends[last - 1] - before), last - 1

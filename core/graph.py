@@ -21,6 +21,7 @@ MOST_NODES = MOST_EDGES = 2**31 - 1
 # Sums and squares of weights in this range stay far from the ends of a float's.
 LEAST_WEIGHT, MOST_WEIGHT = 1e-100, 1e100
 _ROWS_AT_ONCE, _EDGES_AT_ONCE = 100_000, 200_000
+_EDGES_LISTED_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,10 +173,14 @@ class Graph:
         """Source number, target number and weight; with `counts`, also links and source pages."""
         values: list[NDArray[Any]] = [self.matrix.data]
         values += [self.links, self.source_pages] if counts else []
-        columns = [self.sources(), self.matrix.indices, *map(whole_if_possible, values)]
-        for start in range(0, self.edge_count, _ROWS_AT_ONCE):
-            part = slice(start, start + _ROWS_AT_ONCE)
-            yield from zip(*(column[part].tolist() for column in columns), strict=True)
+        types = [np.int64 if _are_whole(it) else it.dtype for it in values]
+        for start in range(0, self.edge_count, _EDGES_LISTED_AT_ONCE):
+            part = slice(start, start + _EDGES_LISTED_AT_ONCE)
+            targets = self.matrix.indices[part]
+            places = np.arange(start, start + len(targets), dtype=np.int32)
+            sources = self.matrix.indptr.searchsorted(places, side="right") - 1
+            numbers = (it[part].astype(kind) for it, kind in zip(values, types, strict=True))
+            yield from zip(*(it.tolist() for it in (sources, targets, *numbers)), strict=True)
 
     def edges(self, *, counts: bool = False) -> Iterator[tuple[Any, ...]]:
         """The same by name."""
@@ -315,8 +320,12 @@ def are_weights(values: Any) -> Any:
 
 def whole_if_possible(values: NDArray[Any]) -> NDArray[Any]:
     """So that counts are written as 3 and not as 3.0."""
-    is_whole = (values == np.floor(values)).all() and values.max(initial=0) < 2**53
-    return values.astype(np.int64) if is_whole else values
+    return values.astype(np.int64) if _are_whole(values) else values
+
+
+def _are_whole(values: NDArray[Any]) -> bool:
+    parts = (values[at : at + _ROWS_AT_ONCE] for at in range(0, len(values), _ROWS_AT_ONCE))
+    return all((it == np.floor(it)).all() and it.max() < 2**53 for it in parts)
 
 
 def _check_weights(weights: NDArray[np.float64]) -> None:

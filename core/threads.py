@@ -1,6 +1,8 @@
 """Array work on several cores. numpy, scipy and SQLite let go of the interpreter for it."""
 
+import ctypes
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -22,3 +24,9 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
         return
     with ThreadPoolExecutor(min(core_count(), _MOST_THREADS)) as pool:
         yield from pool.map(work, items)
+
+
+def hand_back_memory() -> None:
+    """glibc keeps what threads have freed, which after a large job is hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -68,8 +68,10 @@ def export(
     if keep_template and what != "pages":
         raise UsageError("--keep-template is for the text of pages. Leave it out.")
     if what not in _TABLES:
-        links = LinkMap(source, level or named_level or "host", **options)
-        return export_graph(links, path, format, as_nodes=what == "nodes")
+        level = level or named_level or "host"
+        return export_graph(
+            LinkMap(source, level, **options), path, format, as_nodes=what == "nodes"
+        )
     if level not in (None, "page"):
         raise UsageError(f"The {what} have no level. For the {level} graph, add --what graph.")
     usable = _FILTERS | ({"content_links"} if what == "links" else set())

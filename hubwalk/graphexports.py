@@ -7,6 +7,7 @@ import numpy as np
 
 from hubwalk.analysis import hits, leiden, pagerank
 from hubwalk.core.errors import UsageError
+from hubwalk.core.threads import hand_back_memory
 from hubwalk.linkmap import Edge, LinkMap
 from hubwalk.store.exports import replacing, write_table
 from hubwalk.store.graphfiles import (
@@ -23,14 +24,18 @@ GRAPH_FORMATS = (*_WRITERS, "txt")
 
 def node_attributes(links: LinkMap) -> Attributes:
     graph = links.graph
+    communities = leiden(graph).membership  # first, as it needs the most memory
+    hand_back_memory()
     authority = hits(graph)
+    hand_back_memory()
     attributes = {
         **graph.attributes,
         "pagerank": pagerank(graph).scores,
         "hub": authority.hubs.scores,
         "authority": authority.authorities.scores,
-        "community": leiden(graph).membership,
+        "community": communities,
     }
+    hand_back_memory()
     if (titles := links.titles()) is not None:
         attributes["title"] = np.array(titles, object)
     return attributes
@@ -62,8 +67,11 @@ def export_graph(
         return f"the {graph.edge_count:,} edges of the {level} graph"
     attributes = attributes or node_attributes(links)
     if as_nodes:
-        write_table(path, format, ("node", *attributes), node_rows(graph.names, attributes))
-        return f"the {graph.node_count:,} nodes of the {level} graph"
+        names = graph.names
+        del links, graph  # the edges make room for Arrow
+        hand_back_memory()
+        write_table(path, format, ("node", *attributes), node_rows(names, attributes))
+        return f"the {len(names):,} nodes of the {level} graph"
     with replacing(path) as file:
         _WRITERS[format](file, graph, attributes)
     return whole

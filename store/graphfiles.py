@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hubwalk.core import VERSION
 from hubwalk.core.graph import Graph
+from hubwalk.core.packedwords import PackedWords
 from hubwalk.core.sites import host_in, is_address
 
 Attributes = Mapping[str, NDArray[Any]]  # whole numbers, floats, or objects that are text
@@ -38,6 +39,11 @@ def _inner(name: object) -> str:
     return text if inner == text else inner
 
 
+def _ids(graph: Graph) -> Sequence[str]:
+    names = graph.names
+    return names.changed(_inner) if isinstance(names, PackedWords) else list(map(_inner, names))
+
+
 def write_gexf(file: TextIO, graph: Graph, attributes: Attributes) -> None:
     """GEXF 1.2, which Gephi and networkx both read. A node's id is its name."""
     file.write(
@@ -54,7 +60,7 @@ def write_gexf(file: TextIO, graph: Graph, attributes: Attributes) -> None:
         '<attribute id="links" title="links" type="double"/>\n'
         '<attribute id="source_pages" title="source_pages" type="long"/>\n</attributes>\n<nodes>\n'
     )
-    ids = list(map(_inner, graph.names))
+    ids = _ids(graph)
     for node, *values in node_rows(ids, attributes):
         cells = "".join(
             f'<attvalue for="{number}" value="{_inner(it) if isinstance(it, str) else it}"/>'
@@ -84,7 +90,7 @@ def write_graphml(file: TextIO, graph: Graph, attributes: Attributes) -> None:
         for name, kind in types.items():
             file.write(f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n')
     file.write('<graph edgedefault="directed">\n')
-    ids = list(map(_inner, graph.names))
+    ids = _ids(graph)
     for node, *values in node_rows(ids, attributes):
         cells = "".join(
             f'<data key="{name}">{_inner(it) if isinstance(it, str) else it}</data>'

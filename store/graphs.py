@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,18 +13,20 @@ from scipy.sparse import csr_array
 from hubwalk.core.errors import UsageError
 from hubwalk.core.graph import Graph, Mask
 from hubwalk.core.identity import fingerprint
+from hubwalk.core.packedwords import PackedWords
 from hubwalk.core.partition import Partition
 from hubwalk.core.records import RELEVANT_FROM, TEXT_FOR_TOPIC, State
-from hubwalk.core.threads import in_threads
+from hubwalk.core.threads import hand_back_memory, in_threads
 from hubwalk.core.urls import spellings_of
 from hubwalk.parsing.templates import without_template
 from hubwalk.store.aliases import PartOf, final_urls
-from hubwalk.store.columns import COUNT_URLS, ROWS_AT_ONCE, all_fingerprints, column_slices
+from hubwalk.store.columns import COUNT_URLS, all_fingerprints, column_slices
 from hubwalk.store.reader import IS_HTML, REL_AND_REGION, PageLink, Reader
 from hubwalk.store.schema import REGION_SHIFT, TARGET_DTYPE
 from hubwalk.store.templates import Templates
 
 _NO_NODE = -1
+_URLS_AT_ONCE = 100_000
 _REL_BITS = (1 << REGION_SHIFT) - 1
 _REGION_BITS = 0xFF ^ _REL_BITS
 _CAPTURES_AT_ONCE, _PAGES_AT_ONCE = 200, 1_000
@@ -82,6 +83,8 @@ class SnapshotPages:
             matrix = self._matrix(size, _in(order, packed), _in(order, rels), self_loops)
             attributes = _attributes(self._pages, relevance[order], size)
         hosts, names = naming.result()
+        del packed, rels
+        hand_back_memory()
         self.graph = Graph(matrix, names, attributes, known_hosts=hosts)
 
     def _matrix(
@@ -276,7 +279,7 @@ def _used(
     return is_used
 
 
-def _nodes(reader: Reader, is_used: Mask, named: bool) -> tuple[Partition, list[str] | range]:
+def _nodes(reader: Reader, is_used: Mask, named: bool) -> tuple[Partition, Sequence[str] | range]:
     """Their hosts and names. A URL's row keeps both for good, so any later transaction will do."""
     with reader.transaction() as connection:
         host_ids = np.concatenate(list(column_slices(connection, "host_id")))[: len(is_used)]
@@ -284,14 +287,13 @@ def _nodes(reader: Reader, is_used: Mask, named: bool) -> tuple[Partition, list[
         return hosts, _urls(connection, is_used) if named else range(len(hosts.of))
 
 
-def _urls(connection: sqlite3.Connection, is_used: Mask) -> list[str]:
+def _urls(connection: sqlite3.Connection, is_used: Mask) -> Sequence[str]:
     """Joined by SQLite, which is far quicker than a row for each. A URL holds no space."""
-    query = "SELECT group_concat(url, ' ') FROM urls WHERE id >= ?1 AND id < ?1 + ?2"
-    urls, step = list[str](), ROWS_AT_ONCE // 10
-    for start in range(0, len(is_used), step):
-        (joined,) = connection.execute(query, [start, step]).fetchone()
-        urls += compress(joined.split(" "), is_used[start : start + step].tolist())
-    return urls
+    query = "SELECT group_concat(url, ' ') || ' ' FROM urls WHERE id >= ?1 AND id < ?1 + ?2"
+    starts = range(0, len(is_used), _URLS_AT_ONCE)
+    parts = (connection.execute(query, [start, _URLS_AT_ONCE]).fetchone()[0] for start in starts)
+    urls = PackedWords("".join(parts), is_used)
+    return urls if len(urls) > _URLS_AT_ONCE else list(urls)
 
 
 def _attributes(

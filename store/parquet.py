@@ -17,7 +17,7 @@ _TYPES = {
     "relevant": pa.bool_(),
 }
 _ROWS_AT_ONCE, _PAGES_AT_ONCE = 10_000, 100
-_GROUP_BYTES = 16_000_000
+_GROUP_BYTES = 8_000_000
 
 
 def write_parquet(file: IO[bytes], fields: Sequence[str], rows: Rows) -> int:

@@ -65,7 +65,7 @@ def contents(snapshot):
 
 def all_bytes(folder):
     """Of every file, decompressed."""
-    files = (path for path in folder.rglob("*") if path.is_file())
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
     return b"".join(
         gzip.decompress(it.read_bytes()) if it.suffix == ".gz" else it.read_bytes() for it in files
     )

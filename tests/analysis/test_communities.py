@@ -148,3 +148,24 @@ def test_a_label_names_what_sets_texts_apart_and_its_rule_picks_them_out():
     }
     assert labels[1].rule == '"steam engine"'
     assert labels[0][3:] == labels[1][3:] == (1, 1)
+
+
+@pytest.mark.parametrize("resolution", [1.0, 3.0])
+def test_the_compiled_leiden_is_as_good_as_the_librarys(monkeypatch, resolution):
+    chance = np.random.default_rng(0)
+    sources = chance.integers(600, size=5_000)
+    nearby = sources // 30 * 30 + chance.integers(30, size=5_000)
+    targets = np.where(chance.random(5_000) < 0.7, nearby, chance.integers(600, size=5_000))
+    names = list(map(str, range(603)))
+    graph = Graph.from_edges(
+        sources, targets, 1e60 * chance.random(5_000), names=names, self_loops=True
+    )
+    theirs = leiden(graph, resolution=resolution)
+    monkeypatch.setattr("hubwalk.analysis.communities.COMPILED_FROM_EDGES", 0)
+    ours = leiden(graph, resolution=resolution)
+    ties = ties_of(graph)
+    parts = [np.flatnonzero(ours.membership == it).tolist() for it in range(len(ours.sizes))]
+    assert ours.modularity == pytest.approx(nx.community.modularity(ties, parts))
+    assert ours.modularity == pytest.approx(theirs.modularity, abs=0.01)
+    assert all(nx.is_connected(ties.subgraph(part)) for part in parts)
+    assert ours.sizes[-3:] == [1, 1, 1]

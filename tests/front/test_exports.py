@@ -328,3 +328,14 @@ def test_peers_give_urls_the_same_keys():
     script = "import sys, surt; print(*map(surt.surt, sys.stdin.read().split()))"
     theirs = peer("python", "-c", script, input="\n".join(urls)).stdout.split()
     assert [(it, url_key(it)) for it in urls] == list(zip(urls, theirs, strict=True))
+
+
+def test_a_large_graphs_packed_names_give_the_same_files(awkward, tmp_path, monkeypatch):
+    names = "pages.graphml", "page-edges.csv", "page-nodes.csv"
+    for kind in "listed", "packed":
+        (tmp_path / kind).mkdir()
+        for name in names:
+            awkward.export(tmp_path / kind / name)
+        monkeypatch.setattr("hubwalk.store.graphs._URLS_AT_ONCE", 2)
+    assert not isinstance(awkward.graph().names, list)
+    assert all_bytes(tmp_path / "listed") == all_bytes(tmp_path / "packed")
