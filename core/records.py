@@ -145,7 +145,7 @@ MEANINGS = {
     "dead_host": "at a recrawl, its host name no longer existed",
     "removed": "taken out by `hubwalk remove`, and never fetched again",
     "queued": "waiting for its turn",
-    "not_followed": "linked only from pages marked nofollow, or from unreached examples",
+    "not_followed": "linked only from nofollow pages, unreached examples or imported pages",
     "out_of_scope": "outside the crawl's sites (see --scope and --allow-site)",
     "blocked": "on a blocked site (see --block-site)",
     "excluded": "left out by --include or --exclude",

@@ -95,10 +95,10 @@ class Field:
 
     def weights(self, term: Term, matching: Ids, wanted: Ids) -> tuple[Ids, NDArray[np.float64]]:
         """For the wanted ones among its matches: BM25's factor for the term's count, 0 to 2.2."""
-        is_worth_it = len(wanted) >= _LEAST_WANTED * len(matching)
-        if is_worth_it and len(matching) < _MOST_COMMON * self.rows:
-            if (weights := self.counted_weights(term, wanted)) is not None:
-                return wanted, weights
+        is_worth_it = _LEAST_WANTED * len(matching) <= len(wanted)
+        is_worth_it &= len(matching) < _MOST_COMMON * self.rows
+        if is_worth_it and (weights := self.counted_weights(term, wanted)) is not None:
+            return wanted, weights
         query, values = (
             f"SELECT rowid, bm25({self.table}) FROM {self.table}(?)",
             [expression(term)],
@@ -117,7 +117,8 @@ class Field:
             return None
         run, table = self.database.execute, f"{self.table}_places"
         run(
-            f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.{table} USING fts5vocab(main, {self.table}, instance)"
+            f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.{table} "
+            f"USING fts5vocab(main, {self.table}, instance)"
         )
         places = run(f"SELECT group_concat(doc) FROM {table} WHERE term = ?", [stem])
         counts = np.bincount(parse_column(*places.fetchone()))[wanted]

@@ -31,7 +31,7 @@ from hubwalk.store.reader import Reader
 from hubwalk.store.schema import DERIVED
 from hubwalk.store.templates import Templates
 
-_LAYOUT = 4
+_LAYOUT = 1
 _EDITIONS_KEPT = 3
 _SLICES_A_COMMIT = 20
 _MAPPED_BYTES = 1 << 30

@@ -90,7 +90,12 @@ def _print_summary(found: "Diff") -> None:
     print_facts([("from", found.dates[0]), ("to", found.dates[1]), *counts, ("of those", but)])
     pages = [it for name in _CHANGES[:-2] for it in found.pages(name)[:_IN_SUMMARY]]
     rows = [
-        (it.change, it.url, it.similarity and f"{it.similarity:.0%}", it.moved_to or it.detail)
+        (
+            it.change,
+            it.url,
+            None if it.similarity is None else f"{it.similarity:.0%}",
+            it.moved_to or it.detail,
+        )
         for it in pages
     ]
     total = sum(found.counts[name] for name in _CHANGES[:-2])
