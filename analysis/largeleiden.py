@@ -14,6 +14,8 @@ Numbers = NDArray[np.int32]
 # Where each node's edges start, their other ends, and their weights.
 Outgoing = tuple[Numbers, Numbers, Doubles]
 Incoming = tuple[Numbers, Numbers, NDArray[np.float32]]
+# Each node's group, the nodes by group, where each group starts among them, and its weight.
+Groups = tuple[Numbers, Numbers, Numbers, Doubles]
 
 _ITERATIONS, _MOST_SWEEPS = 2, 8
 _FEWEST_MOVES = 0.002  # a share of the groups, below which another sweep is not worth its time
@@ -21,36 +23,39 @@ _FEWEST_MOVES = 0.002  # a share of the groups, below which another sweep is not
 
 def large_leiden(matrix: csr_array, resolution: float, chance: np.random.Generator) -> Numbers:
     """A label for each node. Self-loops are passed over."""
-    size, heaviest = matrix.shape[0], matrix.data.max()
-    outgoing = matrix.indptr, matrix.indices, matrix.data
+    size, outgoing = matrix.shape[0], (matrix.indptr, matrix.indices, matrix.data)
+    degrees = split_weights(outgoing, np.arange(size, dtype=np.int32))[1]
+    heaviest = degrees.max() or 1.0
+    degrees /= heaviest
     edges = (
         outgoing,
         _transposed(
             outgoing, heaviest, np.empty(matrix.nnz, np.int32), np.empty(matrix.nnz, np.float32)
         ),
     )
-    degrees = split_weights(edges[0], np.arange(size, dtype=np.int32))[1] / heaviest
     penalty = resolution / max(degrees.sum(), 1e-300)
     community = np.arange(size, dtype=np.int32)
     hand_back_memory()
     for _ in range(_ITERATIONS):
-        group, count = np.arange(size, dtype=np.int32), size
+        group: Numbers = np.arange(size, dtype=np.int32)
+        count = size
         while True:
             members = np.argsort(group, kind="stable").astype(np.int32)
             starts = np.append(0, np.bincount(group).cumsum()).astype(np.int32)
-            groups = group, members, starts, np.bincount(group, degrees)
+            weights = np.bincount(group, degrees).astype(np.float64, copy=False)
+            groups = group, members, starts, weights
             order, is_due = chance.permutation(count).astype(np.int32), np.ones(count, np.bool_)
-            totals = np.bincount(community, degrees, size)
+            totals = np.bincount(community, degrees, size).astype(np.float64, copy=False)
             terms = 1 / heaviest, penalty
             for _ in range(_MOST_SWEEPS):
-                moves = _sweep(*edges, *groups, order, *terms, community, totals, is_due, None)
+                moves = _sweep(edges, groups, order, terms, community, totals, is_due, None)
                 if moves <= _FEWEST_MOVES * count:
                     break
             # Groups merge within their community, each along an edge, so all stay connected.
             merged, is_due[:] = group.copy(), True
-            totals[:count] = groups[3]
-            _sweep(*edges, *groups, order, *terms, merged, totals, is_due, community)
-            del groups, members, starts, order, totals
+            totals[:count] = weights
+            _sweep(edges, groups, order, terms, merged, totals, is_due, community)
+            del groups, weights, members, starts, order, totals
             hand_back_memory()
             is_kept = np.zeros(count, np.bool_)
             is_kept[merged] = True
@@ -84,15 +89,10 @@ def _transposed(
 
 @compiled
 def _sweep(
-    outgoing: Outgoing,
-    incoming: Incoming,
-    group: Numbers,
-    members: Numbers,
-    member_starts: Numbers,
-    degrees: Doubles,
+    edges: tuple[Outgoing, Incoming],
+    groups: Groups,
     order: Numbers,
-    unit: float,
-    penalty: float,
+    terms: tuple[float, float],
     label: Numbers,
     totals: Doubles,
     is_due: NDArray[np.bool_],
@@ -103,7 +103,8 @@ def _sweep(
     With `within` it is Leiden's refinement: only a group that is still alone moves, and only
     within its community.
     """
-    (starts, targets, weights), (back_starts, sources, back_weights) = outgoing, incoming
+    (starts, targets, weights), (back_starts, sources, back_weights) = edges
+    (group, members, member_starts, degrees), (unit, penalty) = groups, terms
     ties, met, moves = np.zeros(len(totals)), np.empty(len(totals), np.int32), 0
     for own in order:
         if not is_due[own]:

@@ -31,7 +31,7 @@ class _Folded(dict[int, str]):
         elif category == "Cf":
             folded = " " * (letter == "\u200b")
         elif category[0] in "LM" or category in ("Nd", "Nl") or is_subscript:
-            plain = _OPTIONAL_MARKS.sub("", plain.casefold()).translate(_STROKED)
+            plain = _OPTIONAL_MARKS.sub("", plain.casefold().lower()).translate(_STROKED)
             folded = unicodedata.normalize("NFC", plain)
             folded = f" {' '.join(folded)} " if is_a_word_itself(folded) else folded
         else:

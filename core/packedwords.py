@@ -41,6 +41,12 @@ class PackedWords(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         return self._between(slice(None))
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | PackedWords) and self[:] == other[:]
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} names, from {self[:2]} on>"
+
     def __reduce__(self) -> tuple[type[list[str]], tuple[list[str]]]:
         return list, (self[:],)
 

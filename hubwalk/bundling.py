@@ -37,6 +37,7 @@ def write_wacz(
     on_progress: OnWork | None,
 ) -> str:
     """Says what was written. Its parts are made in a folder beside the file."""
+    reader.require_captures()
     meter = Meter(_STEPS, on_progress)
     with (
         replacing_bytes(path) as file,

@@ -78,13 +78,13 @@ def diff(
     selection = Selection.typed(options.pop("sites", None), None)
     since, until = end_of(start), end_of(end)
     new = Reader(second, until, selection)
+    new.require_captures()
     if after is None:
         since = _usual_start(new) if since is None else since
         if until is not None and since >= until:
             raise UsageError("The first date is not before the second. Swap --from and --to.")
     old = Reader(first, since, selection)
-    for reader in old, new:
-        reader.require_captures()
+    old.require_captures()
     return Diff(old, new, level, options)
 
 

@@ -207,7 +207,7 @@ class Fates:
                 )
                 found = difference(old, new, markups) if old and new else None
                 if fate.change in _AWAY:
-                    similarity = None if old is None else found.similarity if found else 1.0
+                    similarity = None if not (old and new) else found.similarity if found else 1.0
                     if fate.change == "moved" or (similarity or 0) >= SAME_FROM:
                         how = fate.detail if fate.change == "moved" else "to the home page"
                         self.changes[key] = PageChange(
@@ -215,7 +215,7 @@ class Fates:
                         )
                 elif found:
                     by_host[page.host][key] = found
-                elif old is None:
+                elif not (old and new):
                     self.changes[key] = PageChange(
                         fate.url, "changed", "its bytes; no text is kept"
                     )

@@ -151,7 +151,8 @@ def _restore(folder: Path, path: Path, result: Imported, meter: Meter) -> bool:
             return False
         with _unpacked(wacz, path) as source:
             joined = join(folder, [source], restores=True)
-    result.responses += joined.captures
+    result.responses += joined.captures - joined.revisits
+    result.revisits += joined.revisits
     result.known += joined.known
     meter.add(path.stat().st_size)
     return True

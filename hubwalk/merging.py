@@ -33,6 +33,7 @@ log = logging.getLogger("hubwalk")
 class Merged(NamedTuple):
     captures: int  # that were added
     known: int  # that were there already
+    revisits: int  # among the added
 
 
 def merge(folder: AnyPath, sources: AnyPath | Iterable[AnyPath]) -> Merged:
@@ -85,7 +86,9 @@ def join(folder: Path, sources: Sequence[Source], *, restores: bool = False) -> 
             editor.commit()
             if news:
                 labels.mark_learned(last)
-    return Merged(sum(it.added for it in parts), sum(it.known for it in parts))
+    return Merged._make(
+        map(sum, zip(*((it.added, it.known, it.revisits) for it in parts), strict=True))
+    )
 
 
 def _take_removals(editor: Editor, sources: Sequence[Source]) -> None:

@@ -5,30 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from hubwalk.parsing.adverts import Markup
+from hubwalk.parsing.adverts import FIGURES, Markup, calls_itself_advert, is_stamp
 from hubwalk.parsing.maintext.paths import LineKind, kind_of
 from hubwalk.parsing.templates import Line, Template, lines_of
 
 _MOST_LOOKED_UP = (
     3_000  # characters that differ; more are no advert, and need no look at the markup
 )
-_LONGEST_STAMP = 160
-_LABEL = re.compile(
-    r"\W*(?:advert(?:isement)?s?|ads?|sponsored(?: \w+)?|promoted|anzeige|werbung|publicité"
-    r"|publicidad|реклама|广告|廣告|広告)\s*(?:[:：|\]】–—-]|$)",
-    re.IGNORECASE,
-)
-_COUNTS = re.compile(
-    r"\b(?:generated|rendered|served|visitors?|visits|views|viewed|hits|online|today is|"
-    r"(?:server|current|local) time|\d+ \w+ ago)\b|(?<!\d)\d\d?:\d\d:\d\d|访问|浏览|阅读",
-    re.IGNORECASE,
-)
-_DATED = re.compile(r"\b(?:updated|modified|retrieved)\b.*(?:19|20)\d\d", re.IGNORECASE)
-_FIGURES = re.compile(
-    r"(?:\d[\d,.:]*|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
-    r"|second|minute|hour|day|week)[a-z]*\b|\b[ap]m\b)+",
-    re.IGNORECASE,
-)
+_MONEY = re.compile("[$€£¥%]")
 _FEWEST_PAGES = 3
 # The share of a host's pages on which a place must change to count as rotating.
 _OF_PAGES_FOR_A_BOX, _OF_NEARLY_ALL = 0.5, 0.9
@@ -50,8 +34,9 @@ class Slot(NamedTuple):
 
     path: int
     is_box: bool  # it stands apart from the text; else the host's pages all show the same there
-    lines: frozenset[str]  # the old and the new
-    is_figures: bool  # only those differ
+    old: frozenset[str]
+    new: frozenset[str]
+    is_count: bool  # only figures differ, and they are no prices
 
 
 class Difference(NamedTuple):
@@ -86,11 +71,16 @@ def difference(
         sides = [[line for line in side if line[0] == path] for side in (lost, gained)]
         kinds = {_kind(*it) for it in zip(sides, lines, (old, new), strict=True)}
         if None not in kinds:
-            before, after = ([_FIGURES.sub("0", text) for _, text in side] for side in sides)
-            texts = frozenset(text for side in sides for _, text in side)
-            slots[path] = Slot(path, kinds == {"box"}, texts, before == after)
+            before, after = ([FIGURES.sub("0", text) for _, text in side] for side in sides)
+            texts = [frozenset(text for _, text in side) for side in sides]
+            is_count = before == after and not _MONEY.search("".join(after))
+            slots[path] = Slot(path, kinds == {"box"}, texts[0], texts[1], is_count)
     rest = [
-        [text for path, text in side if path not in slots or text not in slots[path].lines]
+        [
+            text
+            for path, text in side
+            if path not in slots or text not in slots[path].old | slots[path].new
+        ]
         for side in lines
     ]
     return Difference(shared, False, list(slots.values()), rest[0] == rest[1])
@@ -99,14 +89,10 @@ def difference(
 def _without_stamps(lines: list[Line]) -> list[Line]:
     """Lines that call themselves adverts go, and clocks and counters lose their figures."""
     return [
-        (path, _FIGURES.sub("0", text) if _is_stamp(text) else text)
+        (path, FIGURES.sub("0", text) if is_stamp(text) else text)
         for path, text in lines
-        if not (len(text) <= _MOST_CHARACTERS and _LABEL.match(text))
+        if not calls_itself_advert(text)
     ]
-
-
-def _is_stamp(text: str) -> bool:
-    return len(text) <= _LONGEST_STAMP and bool(_COUNTS.search(text) or _DATED.search(text))
 
 
 def _exchanged(lines: list[list[Line]]) -> list[list[Line]]:
@@ -132,15 +118,22 @@ def _kind(own: list[Line], lines: list[Line], version: Version) -> str | None:
 def rotating(differences: Iterable[Difference], pages: int) -> set[Slot]:
     """The slots that change all over a host, of which so many pages were compared.
 
-    A box must also show words that other pages have too, or be a mere figure on nearly all.
+    Nearly all must show the same there, or a mere count. Half will do for a box if what one page
+    has lost turns up on another.
     """
     slots = [slot for it in differences for slot in it.slots]
     places = Counter((slot.path, slot.is_box) for slot in slots)
-    lines = Counter(line for slot in slots for line in slot.lines)
+    lines = Counter(line for slot in slots for line in slot.old | slot.new)
+    gained = {(slot.path, line) for slot in slots for line in slot.new}
+    revolving = {it.path for it in slots if any((it.path, line) in gained for line in it.old)}
 
     def rotates(slot: Slot) -> bool:
-        count, is_shared = places[slot.path, slot.is_box], any(lines[it] > 1 for it in slot.lines)
-        share = _OF_PAGES_FOR_A_BOX if slot.is_box and is_shared else _OF_NEARLY_ALL
-        return (is_shared or slot.is_figures) and count >= max(_FEWEST_PAGES, share * pages)
+        count = places[slot.path, slot.is_box]
+        if count < _FEWEST_PAGES:
+            return False
+        if slot.is_box and slot.path in revolving:
+            return count >= _OF_PAGES_FOR_A_BOX * pages
+        is_shared = any(lines[it] > 1 for it in slot.old | slot.new)
+        return (is_shared or slot.is_count) and count >= _OF_NEARLY_ALL * pages
 
     return set(filter(rotates, slots))

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from hubwalk.core.errors import UsageError
@@ -19,6 +20,7 @@ _TOKEN = re.compile(
     |"(?P<phrase>[^"]*)"|(?P<word>[^\s()"|]+)""",
     re.VERBOSE,
 )
+_OR_FOLLOWS = re.compile(r"\s*(?:OR\b|\|)").match
 _PLAIN_MARKS = str.maketrans("“”„«»「」『』（）：", '"""""""""():')
 _SHORTEST_STEM = 3
 _ENDINGS = (  # that Porter's stemmer takes off
@@ -84,7 +86,7 @@ def _tokens(text: str, query: Query) -> list[_Token]:
         if found["title"]:
             title_from = depth if title_from is None else title_from
             continue
-        is_negated = tokens[-1:] in (["-"], ["NOT"])
+        negations = len(list(takewhile(("-", "NOT").__contains__, reversed(tokens))))
         if found["mark"] == "(" and depth == MOST_NESTING:
             token, ignored = None, ignored + 1
         elif found["mark"] == ")" and (ignored or not depth):
@@ -98,14 +100,18 @@ def _tokens(text: str, query: Query) -> list[_Token]:
         elif found["word"] in ("AND", "OR", "NOT"):
             token = found["word"]
         elif found["field"]:
-            token = _field(found["field"].lower(), found["value"], query, is_negated)
+            token = _field(found["field"].lower(), found["value"], query, negations % 2 == 1)
+            is_joined = depth or tokens[-1:] == ["OR"] or _OR_FOLLOWS(text, found.end())
+            if token is None and is_joined and query.has_dates:
+                log.warning("%s holds for the whole query, whatever is around it.", found[0])
         else:
             words, in_title = found["word"] or found["phrase"], title_from is not None
             token = _words(words, is_phrase=not found["word"], in_title=in_title)
         if token is None:
-            tokens = tokens[:-1] if is_negated and not found["mark"] else tokens
+            tokens = tokens if found["mark"] else tokens[: len(tokens) - negations]
         elif (terms := terms + _size(token)) > MOST_TERMS:
             log.warning("Only the first %d words of the query are used.", MOST_TERMS)
+            tokens += filter(None, [_cut(token, MOST_TERMS - terms + _size(token))])
             break
         else:
             tokens.append(token)
@@ -118,10 +124,19 @@ def _size(token: _Token) -> int:
     return token.words.count(" ") + 1 if isinstance(token, Term) else int(isinstance(token, Site))
 
 
+def _cut(token: _Token, words: int) -> Node | None:
+    if isinstance(token, Term) and words:
+        return token._replace(words=" ".join(token.words.split()[:words]))
+    parts = []
+    for part in token.parts if isinstance(token, Group) else ():
+        if (words := words - _size(part)) >= 0:
+            parts.append(part)
+    return _group(parts, needs_all=True)
+
+
 def _words(text: str, *, is_phrase: bool, in_title: bool = False) -> Node | None:
     """A run of Chinese is several words, and e-mail is a phrase."""
-    found = (" ".join(it.split()[:MOST_TERMS]) for it in search_terms(text, is_phrase=is_phrase))
-    terms = [Term(words, in_title=in_title) for words in found][: MOST_TERMS // 4]
+    terms = [Term(it, in_title=in_title) for it in search_terms(text, is_phrase=is_phrase)]
     if not (terms and text.endswith("*")):
         return _group(terms, needs_all=True)
     last = terms[-1]
@@ -162,8 +177,8 @@ def _field(name: str, quoted: str, query: Query, is_negated: bool) -> Node | Non
             )
             return None
         since, until = until and until + 1e-6, since and since - 1e-6
-    query.since = query.since if since is None else since
-    query.until = query.until if until is None else until
+    query.since = max((it for it in (query.since, since) if it is not None), default=None)
+    query.until = min((it for it in (query.until, until) if it is not None), default=None)
     return None
 
 

@@ -81,7 +81,7 @@ class Absorption:
         self._capture_ids = np.full(last + 1, -1)
         self._first_new = editor.next_capture()
         self._barred: dict[int, str] = {}  # removed URLs, by their ids here
-        self.added = self.known = self.barred = 0
+        self.added = self.revisits = self.known = self.barred = 0
 
     def run(self, identify: Identify, find_original: FindOriginal) -> None:
         """`identify` gives the ids here, new ones in order. `find_original` looks here."""
@@ -243,6 +243,7 @@ class Absorption:
                 )
             if not self.is_alone or self._terms.captures is not None:
                 batch.settled = {row.url_id for row in batch.captures}
+            self.revisits += sum(row.same_as is not None for row in batch.captures)
             self._editor.add(batch)
         self._run(
             f"UPDATE urls SET state = {State.EXCLUDED:d} WHERE state IN {listed(CAPTURED_STATES)} "

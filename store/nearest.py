@@ -14,6 +14,7 @@ from hubwalk.store.snippets import opening
 from hubwalk.store.story import InLink, in_links, known_url
 from hubwalk.store.templates import Templates
 from hubwalk.store.views import TELLS
+from hubwalk.store.warc import WITHHELD
 
 _MOST_NAMES = 50
 _SITTING_S = 86_400  # for captures that came from an archive
@@ -60,6 +61,8 @@ def nearest_capture(reader: Reader, typed: str, when: Span | None) -> Shown:
             "ORDER BY fetched_at, c.id",
             [_SITTING_S, url_id],
         ).fetchall()
+    with_body = {row[1] for row in rows if row[4] != WITHHELD}
+    rows = [row for row in rows if row[4] != WITHHELD or row[1] not in with_body]
     if not rows:
         label = State(state).label
         raise InputError(f"{url} has no capture in {reader.folder}: {MEANINGS[label]}.")

@@ -5,6 +5,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from hubwalk.store.editor import Editor
+from hubwalk.store.warc import WITHHELD
 
 _TABLES = """
 CREATE TEMP TABLE originals (name TEXT, capture_id INTEGER, PRIMARY KEY (name, capture_id));
@@ -15,7 +16,10 @@ CREATE TEMP TABLE revisits (
 );
 """
 _STORED = "SELECT id, url_id, fetched_at, digest, warc_id, warc_offset FROM captures"
-_HAS_BODY = "warc_id IS NOT NULL AND same_as IS NULL AND status NOT IN (206, 304)"
+_HAS_BODY = (
+    "warc_id IS NOT NULL AND same_as IS NULL AND status NOT IN (206, 304) "
+    f"AND detail != '{WITHHELD}'"
+)
 # A record's date may have lost its fraction of a second where it is referred to.
 _SAME_TIME = "fetched_at > ?2 - 1 AND fetched_at < ?2 + 1"
 

@@ -119,11 +119,14 @@ class SearchIndex:
     def _updated(self, on_progress: OnWork | None) -> "_Index":
         folder = self._reader.folder
         # A snapshot from elsewhere could link that name to any file.
-        if self._scratch is None and not (folder / DERIVED).is_symlink():
+        for is_last_try in (
+            () if self._scratch or (folder / DERIVED).is_symlink() else (False, True)
+        ):
             try:
                 return self._update(folder, on_progress)
             except (sqlite3.OperationalError, OSError) as error:
-                log.warning("The search index cannot be kept in %s: %s.", folder, error)
+                if is_last_try:  # `remove` may have deleted the file under the first
+                    log.warning("The search index cannot be kept in %s: %s.", folder, error)
         self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="hubwalk-")
         try:
             return self._update(Path(self._scratch.name), on_progress)

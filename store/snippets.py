@@ -14,6 +14,7 @@ _WORDS, _LETTERS = 32, 64  # where each letter is a word; FTS5 gives no more
 _LONGEST = 400
 # Most matches are near a text's start, and reading on costs time.
 _START = 2_000
+_AROUND, _LONGEST_WORD = 250, 30  # characters
 _MOST_LINES, _STEM_LETTERS = 8, 4
 _BEGIN, _END = "\x01", "\x02"
 _CONTROLS = re.compile("[\x00-\x08]")
@@ -47,10 +48,16 @@ def snippets_of(texts: Sequence[str], terms: Sequence[Term]) -> list[Snippet]:
 def _likely_lines(text: str, term: Term) -> str:
     """Around some places where the term's first letters stand."""
     start = max(term.words.split(), key=len)[:_STEM_LETTERS]
-    lower, parts, at = text.lower(), list[str](), 0
+    lower, parts, at, done = text.lower(), list[str](), 0, 0
     while len(parts) < _MOST_LINES and (at := lower.find(start, at)) >= 0:
-        parts.append(text[max(text.rfind("\n", 0, at) + 1, at - _LONGEST) : at + _LONGEST])
-        at += _LONGEST // 2
+        first = max(
+            text.rfind("\n", 0, at) + 1,
+            text.rfind(" ", 0, max(0, at - _AROUND)),
+            at - _LONGEST,
+            done,
+        )
+        parts.append(_whole_words(text[first:], at - first + _AROUND).removesuffix("…"))
+        at = done = max(first + len(parts[-1]), at + 1)
     return " … ".join(parts)
 
 
@@ -88,7 +95,10 @@ def _in_original(text: str, words: str, passage: str) -> Snippet:
 
 
 def _whole_words(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length].rsplit(' ', 1)[0]}…"
+    if len(text) <= length:
+        return text
+    space = text.rfind(" ", length - _LONGEST_WORD, length + 1)
+    return f"{text[: length if space < 0 else space]}…"
 
 
 def opening(text: str) -> str:

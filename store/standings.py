@@ -11,6 +11,7 @@ from hubwalk.store.columns import find_urls
 from hubwalk.store.reader import Reader
 from hubwalk.store.templates import Templates
 from hubwalk.store.views import LAST_SEEN, TELLS, listed
+from hubwalk.store.warc import WITHHELD
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _OF_URL = "FROM captures AS look WHERE look.url_id = c.url_id"
@@ -64,8 +65,11 @@ class Side:
 
     def versions(self, pages: Sequence[Standing]) -> list[Version | None]:
         """None for a capture without text."""
-        query = f"SELECT capture_id, title, text, paths FROM contents WHERE capture_id {_AMONG}"
-        rows = self.reader.rows(query, json.dumps([it.capture_id for it in pages]))
+        rows = self.reader.rows(
+            "SELECT id, title, text, paths FROM captures JOIN contents ON capture_id = id "
+            f"WHERE id {_AMONG} AND detail != ?",
+            *(json.dumps([it.capture_id for it in pages]), WITHHELD),
+        )
         found = {key: rest for key, *rest in rows}
         return [
             Version._make([*found[it.capture_id], self._templates.of_host(it.host_id)])

@@ -145,6 +145,7 @@ def verify_snapshot(reader: Reader) -> Verdict:
         for fault in Labels(folder).faults():
             verdict.add(schema.LABELS, None, fault)
         may_have_tail = not (last and last[0]) or is_locked(folder)
+        may_have_tail |= (folder / f"{schema.CATALOGUE}-wal").exists()  # a writer was killed
         for warc_id, size in sizes.items():
             path = schema.warc_path(folder, warc_id)
             if size:

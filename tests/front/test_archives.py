@@ -188,7 +188,7 @@ def test_merged_crawls_read_as_both_and_go_on(site, tmp_path):
     merged = hubwalk.open(both)
     assert list(merged.links()) == before[0]["links"] + before[1]["links"]
     assert [short(it.url) for it in merged.pages() if it.duplicate_of] == ["b.test/copy"]
-    assert hubwalk.merge(both, parts[0].folder) == (0, 3)
+    assert hubwalk.merge(both, parts[0].folder) == (0, 3, 0)
     assert list(map(contents, parts)) == before and merged.verify().ok
     site.log.clear()
     assert hubwalk.crawl(both, max_pages=99).verify().ok

@@ -85,6 +85,8 @@ BARN, TAWNY, HAWK, FARM, OWL_ZH, CAT_ZH, HINDI = TEXTS
         ("猫头鹰", [OWL_ZH]),
         ("夜间", [OWL_ZH, CAT_ZH]),
         ("共和国", [OWL_ZH]),
+        ("猫头鹰" * 18 + "大象", []),
+        (f'owl "{"barn " * 70}"', []),
         ("南部猫头鹰", [OWL_ZH]),
         ('"南部猫头鹰"', []),
         ("शिकार", [HINDI]),
@@ -233,7 +235,8 @@ def test_dates(years):
     assert found(years, "ice") == ["a.org/2"]
     assert sorted(found(years.as_of("2019"), "ice")) == ["a.org/0", "a.org/2"]
     assert sorted(found(years, "ice date:2019..2020")) == ["a.org/0", "a.org/2"]
-    assert len(found(years, "ice before:2019")) == 3
+    assert len(found(years, "ice before:2019")) == len(found(years, "ice -after:2019")) == 3
+    assert len(found(years, "ice NOT NOT after:2019 after:2001")) == 2
     assert found(years, "ice after:2020") == found(years, "rain until:2018") == []
     assert {it.fetched_at.year for it in years.search("ice until:2018-03-01")} == {2018}
     assert "a.org/2" in found(years, "later") and not found(years.as_of("2020"), "later")

@@ -383,6 +383,10 @@ def test_small_edits_are_changes_also_on_every_page(folder):
         "<blockquote><p>The council's proposal number {2} is {0} as of today.</p></blockquote>",
         "<p>Lot {2} of the sale of old books and maps costs {1} pounds.</p>",
         '<div class="has-ads"><p>The {2}th appeal against the new road is {0}.</p></div>',
+        '<div class="alert-banner"><p>Ad-hoc committee number {2} has {0} the plan.</p></div>',
+        "<p>The park had {1},00{2} visitors in 2025.</p>",
+        "<div class=price><p>Our price for the whole set of maps is now: ${1}{2}</p></div>",
+        '<p>Case {2}: {0}</p><p class="ad">Case {2}: pending or Case {2}: approved? Ask us.</p>',
     ]
     olds, news = (
         {
