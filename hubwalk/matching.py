@@ -20,6 +20,7 @@ _TEXT, _TITLE, _ANCHORS = 1.0, 1.5, 0.5
 _WHOLE_TITLE = 2.0  # times the IDF of all terms
 _NEARBY, _IN_A_ROW, _MOST_BETWEEN, _MOST_PAIRS = 0.5, 0.5, 8, 3
 _RANK = 0.2  # the best linked page gains this share of its score
+_MOST_TELLING = 4  # of the terms that every page found has
 _NEGLIGIBLE = 0.125  # a term's IDF beside the rarest one's
 _ALWAYS_TELLING = math.log(2)  # the IDF of a term on half of the pages
 
@@ -73,6 +74,13 @@ class Matcher:
             is_there &= np.isin(edition.url_ids, under)
         return is_there
 
+    def _telling(self, idfs: dict[Term, float], is_found: Mask) -> list[Term]:
+        """The rarest first. Weighing the commonest words of a query costs most, and moves least."""
+        least = min(_NEGLIGIBLE * max(idfs.values(), default=0), _ALWAYS_TELLING)
+        terms = sorted((it for it in idfs if idfs[it] >= least), key=idfs.__getitem__, reverse=True)
+        optional = (it for it in terms[_MOST_TELLING:] if not self.matching(it)[is_found].all())
+        return [*terms[:_MOST_TELLING], *optional]
+
     def scores(self, query: Query, is_searched: Mask, is_found: Mask) -> NDArray[np.float64]:
         """BM25 for each field, more for nearby terms and a whole title, and all times link rank."""
         if not query.wanted:
@@ -80,9 +88,8 @@ class Matcher:
         scores, pages = np.zeros(self._size), np.count_nonzero(is_searched)
         counts = {it: np.count_nonzero(self.matching(it) & is_searched) for it in query.wanted}
         idfs = {it: math.log(1 + (pages - n + 0.5) / (n + 0.5)) for it, n in counts.items() if n}
-        least = min(_NEGLIGIBLE * max(idfs.values(), default=0), _ALWAYS_TELLING)
-        telling = [term for term, idf in idfs.items() if idf >= least]
-        self.telling = sorted(telling, key=idfs.__getitem__, reverse=True)
+        self.telling = self._telling(idfs, is_found)
+        telling = [term for term in idfs if term in self.telling]
         for term, idf in idfs.items():
             for field, matching in self._matches_of(term).items():
                 wanted = matching[matching < self._size]
