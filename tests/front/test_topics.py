@@ -116,8 +116,8 @@ def test_why_shows_the_way_the_anchors_and_the_deciding_words(birds):
     story = run_json("why", snapshot.folder, on)
     assert story["path"][0]["via"] == "example"
     assert {it["word"] for it in story["words"][:3]} <= words["birds"]
-    linked = {(link.source, link.anchor) for link in snapshot.links() if link.target == on}
-    assert {(it["url"], it["anchor"]) for it in story["in_links"]} == linked
+    linked = [(it.source, it.anchor) for it in snapshot.links() if it.target == on != it.source]
+    assert [(it["url"], it["anchor"]) for it in story["in_links"]] == linked[:20]
     against = [{word for word, weight in snapshot.why(it.url).words if weight < 0} for it in off]
     assert all(against)
     # The crawl's order varies, and now and then "swallow" is learned as a word of cooking.
