@@ -60,6 +60,11 @@ def folder_of_index(url: str) -> str | None:
     return url[: found.start()] if found and "?" not in url else None
 
 
+def is_home_page(url: str) -> bool:
+    folder = folder_of_index(url) or url
+    return folder.count("/") == 3 and folder.endswith("/")
+
+
 def with_normal_escapes(text: str) -> str:
     """The one spelling of those that RFC 3986 calls the same."""
     return _ESCAPE.sub(_normal_escape, text)

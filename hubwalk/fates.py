@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from hubwalk.core.errors import InputError
-from hubwalk.core.identity import fingerprint, folder_of_index
+from hubwalk.core.identity import fingerprint, is_home_page
 from hubwalk.core.records import (
     GONE_OUTCOMES,
     GONE_STATUSES,
@@ -54,11 +54,6 @@ class PageChange(NamedTuple):
 
 def is_gone(page: Standing) -> bool:
     return page.outcome in GONE_OUTCOMES or page.status in GONE_STATUSES
-
-
-def _is_home(url: str) -> bool:
-    folder = folder_of_index(url) or url
-    return folder.count("/") == 3 and folder.endswith("/")
 
 
 def _none() -> None:
@@ -122,8 +117,8 @@ class Fates:
     def leads_nowhere(self, page: Standing) -> bool:
         """Sites send what they no longer have to their own home page."""
         (urls, end), site = self._way(page), site_of(page.host)
-        is_sent_home = any(_is_home(it) and site_of(host_of(it)) == site for it in urls)
-        return bool(end and is_gone(end)) or (is_sent_home and not _is_home(page.url))
+        is_sent_home = any(is_home_page(it) and site_of(host_of(it)) == site for it in urls)
+        return bool(end and is_gone(end)) or (is_sent_home and not is_home_page(page.url))
 
     def _redirected(self, key: int, old: Standing, new: Standing) -> PageChange:
         urls, end = self._way(new)

@@ -16,6 +16,7 @@ from hubwalk.core.sites import site_of
 from hubwalk.core.times import utc
 from hubwalk.matching import Mask, Matcher
 from hubwalk.parsing.query import Query, Term, parse_query
+from hubwalk.store.columns import AMONG
 from hubwalk.store.reader import Reader
 from hubwalk.store.rows import iso_time
 from hubwalk.store.searchindex import Edition, SearchIndex
@@ -23,7 +24,6 @@ from hubwalk.store.snippets import snippets_of
 
 Period = Literal["run", "day", "month", "year"]
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _SHOWN_AT_ONCE = 100
 _MOST_PERIODS = 60
 
@@ -127,7 +127,7 @@ class Searcher:
         counts, chosen, spare = Counter[str](), list[int](), list[int]()
         while len(chosen) < top and len(sites) < len(host_ids):
             some = host_ids[len(sites) : 4 * len(sites) + _SHOWN_AT_ONCE].tolist()
-            query = f"SELECT id, name FROM hosts WHERE id {_AMONG}"
+            query = f"SELECT id, name FROM hosts WHERE id {AMONG}"
             rows = self._reader.rows(query, json.dumps(list(set(some))))
             for site in map({key: site_of(name) for key, name in rows}.__getitem__, some):
                 counts[site] += 1

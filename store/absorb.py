@@ -11,15 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hubwalk.core.errors import SnapshotError
-from hubwalk.core.records import CAPTURED_STATES, UNREACHED, State
+from hubwalk.core.records import UNREACHED, State
 from hubwalk.core.sites import host_in
 from hubwalk.store import schema
 from hubwalk.store.batch import Batch, CaptureRow, for_rows
-from hubwalk.store.columns import CAPTURED, all_fingerprints
+from hubwalk.store.columns import AMONG, CAPTURED, COUNT_URLS, all_fingerprints
 from hubwalk.store.editor import Editor
 from hubwalk.store.labels import Labels
 from hubwalk.store.reader import Reader
-from hubwalk.store.views import listed
 from hubwalk.store.warc import WITHHELD
 from hubwalk.store.warccopy import Held, Place, copy_file, copy_wanted, require_whole
 
@@ -28,7 +27,6 @@ Identify = Callable[[Sequence[int]], list[int]]
 FindOriginal = Callable[[int, int | None, bytes], tuple[int, float] | None]
 
 _URLS_AT_ONCE = 50_000
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _RUN_COLUMNS = "version, settings, started_at, updated_at, stop_reason, progress, command"
 # A URL that both know keeps what is known here, unless only the other has a way to it.
 _UPSERT_URLS = f"""
@@ -113,7 +111,7 @@ class Absorption:
         editor, reader = self._editor, self._reader
         with reader.transaction() as connection:
             keys = all_fingerprints(connection)
-        kept, known = np.flatnonzero(self._mentioned(len(keys))), len(editor.fingerprints())
+        kept, known = np.flatnonzero(self._mentioned(len(keys))), editor.rows(COUNT_URLS)[0][0]
         self._url_ids = ids = np.full(len(keys), -1)
         for start in range(0, len(kept), _URLS_AT_ONCE):
             part = kept[start : start + _URLS_AT_ONCE]
@@ -124,7 +122,7 @@ class Absorption:
             part, batch, rows = kept[start : start + _URLS_AT_ONCE], Batch(), []
             batch.fingerprints = keys[part[ids[part] >= known]].tolist()
             for key, url, host_id, found_on, depth, zones, state, priority in reader.rows(
-                f"SELECT * FROM urls WHERE id {_AMONG} ORDER BY id", json.dumps(part.tolist())
+                f"SELECT * FROM urls WHERE id {AMONG} ORDER BY id", json.dumps(part.tolist())
             ):
                 if (host := their_hosts[host_id]) not in hosts:
                     hosts[host] = len(hosts)
@@ -140,7 +138,7 @@ class Absorption:
             names = [(url, False, time.time()) for url in self._barred.values()]
             self._insert("INSERT OR IGNORE INTO removals VALUES {}", names)
         self._run(
-            f"UPDATE urls SET state = {State.REMOVED:d} WHERE id {_AMONG} "
+            f"UPDATE urls SET state = {State.REMOVED:d} WHERE id {AMONG} "
             "AND NOT EXISTS (SELECT 1 FROM captures WHERE url_id = urls.id)",
             [json.dumps(list(self._barred))],
         )
@@ -246,7 +244,7 @@ class Absorption:
             self.revisits += sum(row.same_as is not None for row in batch.captures)
             self._editor.add(batch)
         self._run(
-            f"UPDATE urls SET state = {State.EXCLUDED:d} WHERE state IN {listed(CAPTURED_STATES)} "
+            f"UPDATE urls SET state = {State.EXCLUDED:d} WHERE state IN ({CAPTURED}) "
             "AND NOT EXISTS (SELECT 1 FROM captures WHERE url_id = urls.id)"
         )
 

@@ -8,7 +8,13 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from hubwalk.core.identity import STATIC_INDEXES, fingerprint, folder_of_index, identity
+from hubwalk.core.identity import (
+    STATIC_INDEXES,
+    fingerprint,
+    folder_of_index,
+    identity,
+    is_home_page,
+)
 from hubwalk.core.records import CAPTURED_STATES, Outcome, State
 from hubwalk.core.sites import site_of
 from hubwalk.core.sketches import is_brief
@@ -108,9 +114,7 @@ def _believed(
     for target, sources in claims.items():
         query = "SELECT url, state FROM urls WHERE id = ?"
         url, state = connection.execute(query, [target]).fetchone()
-        is_home = (folder_of_index(url) or url).count("/") == 3 and (
-            url.endswith("/") or folder_of_index(url)
-        )
+        is_home = is_home_page(url)
         texts, own_text = {source: text_of(source) for source in sources}, text_of(target)
         most_texts = 1 if own_text is None else MOST_TEXTS_PER_CANONICAL
         is_doubtful = is_home or state == State.REQUESTED or len(set(texts.values())) > most_texts

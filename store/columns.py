@@ -11,6 +11,7 @@ from hubwalk.core.records import CAPTURED_STATES
 from hubwalk.store.schema import FINGERPRINT_DTYPE
 
 CAPTURED = ",".join(f"{state:d}" for state in CAPTURED_STATES)
+AMONG = "IN (SELECT value FROM json_each(?))"  # takes a JSON list
 ROWS_AT_ONCE = 1_000_000
 COUNT_URLS = "SELECT coalesce(max(id) + 1, 0) FROM urls"
 

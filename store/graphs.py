@@ -20,7 +20,7 @@ from hubwalk.core.threads import hand_back_memory, in_threads
 from hubwalk.core.urls import spellings_of
 from hubwalk.parsing.templates import without_template
 from hubwalk.store.aliases import PartOf, final_urls
-from hubwalk.store.columns import COUNT_URLS, all_fingerprints, column_slices
+from hubwalk.store.columns import AMONG, COUNT_URLS, all_fingerprints, column_slices
 from hubwalk.store.reader import IS_HTML, REL_AND_REGION, PageLink, Reader
 from hubwalk.store.schema import REGION_SHIFT, TARGET_DTYPE
 from hubwalk.store.templates import Templates
@@ -39,7 +39,6 @@ _LISTED = """
 SELECT targets FROM listings CROSS JOIN latest_captures AS c USING (url_id)
 JOIN links ON capture_id = c.id
 """
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class SnapshotPages:
@@ -178,7 +177,7 @@ class SnapshotPages:
         capture_ids = self._capture_ids[chosen].tolist()
         rows = self.reader.rows(
             "SELECT c.id, url, targets, rels, anchors FROM captures AS c JOIN urls ON urls.id = "
-            f"url_id JOIN links ON capture_id = c.id WHERE c.id {_AMONG}",
+            f"url_id JOIN links ON capture_id = c.id WHERE c.id {AMONG}",
             json.dumps(capture_ids),
         )
         by_id = {row[0]: row for row in rows}
@@ -190,7 +189,7 @@ class SnapshotPages:
         for start in reversed(range(0, len(self._pages), _PAGES_AT_ONCE)):
             part = slice(start, start + _PAGES_AT_ONCE)
             ids = self._capture_ids[part].tolist()
-            query = f"SELECT capture_id, title FROM contents WHERE capture_id {_AMONG}"
+            query = f"SELECT capture_id, title FROM contents WHERE capture_id {AMONG}"
             found = dict(self.reader.rows(query, json.dumps(ids)))
             for node, key in reversed(list(zip(self._pages[part].tolist(), ids, strict=True))):
                 titles[node] = found.get(key, "")
@@ -203,7 +202,7 @@ class SnapshotPages:
         for start in range(0, len(capture_ids), _CAPTURES_AT_ONCE):
             for capture_id, host_id, title, text, paths in self.reader.rows(
                 "SELECT c.id, host_id, title, text, paths FROM captures AS c JOIN urls ON "
-                f"urls.id = url_id JOIN contents ON capture_id = c.id WHERE c.id {_AMONG}",
+                f"urls.id = url_id JOIN contents ON capture_id = c.id WHERE c.id {AMONG}",
                 json.dumps(capture_ids[start : start + _CAPTURES_AT_ONCE]),
             ):
                 text = without_template(text, paths, templates.of_host(host_id)) if paths else text

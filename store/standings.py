@@ -7,13 +7,12 @@ from typing import NamedTuple
 from hubwalk.core.identity import fingerprint
 from hubwalk.core.records import CAPTURED_STATES, Outcome, State
 from hubwalk.parsing.changes import Version
-from hubwalk.store.columns import find_urls
+from hubwalk.store.columns import AMONG, find_urls
 from hubwalk.store.reader import Reader
 from hubwalk.store.templates import Templates
 from hubwalk.store.views import LAST_SEEN, TELLS, listed
 from hubwalk.store.warc import WITHHELD
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _OF_URL = "FROM captures AS look WHERE look.url_id = c.url_id"
 _WAS_ALIVE = (
     "(SELECT outcome FROM captures WHERE id = coalesce(look.same_as, look.id)) "
@@ -67,7 +66,7 @@ class Side:
         """None for a capture without text."""
         rows = self.reader.rows(
             "SELECT id, title, text, paths FROM captures JOIN contents ON capture_id = id "
-            f"WHERE id {_AMONG} AND detail != ?",
+            f"WHERE id {AMONG} AND detail != ?",
             *(json.dumps([it.capture_id for it in pages]), WITHHELD),
         )
         found = {key: rest for key, *rest in rows}
@@ -86,14 +85,14 @@ class Side:
 
     def sketches(self, pages: Sequence[Standing]) -> dict[int, bytes]:
         """By capture id."""
-        query = f"SELECT capture_id, sketch FROM sketches WHERE capture_id {_AMONG}"
+        query = f"SELECT capture_id, sketch FROM sketches WHERE capture_id {AMONG}"
         return dict(self.reader.rows(query, json.dumps([it.capture_id for it in pages])))
 
     def unasked(self, keys: Sequence[int]) -> dict[int, str]:
         """By fingerprint, why URLs that are known here were not requested."""
         with self.reader.transaction() as connection:
             ids = find_urls(connection, keys)
-            query = f"SELECT id, state FROM urls WHERE id {_AMONG}"
+            query = f"SELECT id, state FROM urls WHERE id {AMONG}"
             states = dict(connection.execute(query, [json.dumps(list(ids.values()))]).fetchall())
         found = {key: State(states[url_id]) for key, url_id in ids.items()}
         return {key: it.label for key, it in found.items() if it not in CAPTURED_STATES}

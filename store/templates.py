@@ -8,6 +8,7 @@ from typing import Any
 from hubwalk.core.identity import fingerprint
 from hubwalk.core.records import Outcome
 from hubwalk.parsing.templates import FEWEST_PAGES, NO_TEMPLATE, Template, lines_of, template_of
+from hubwalk.store.columns import AMONG
 
 # Of a larger host. Their URLs choose them, and not the order of the crawl.
 COMPARED_PAGES = 200
@@ -33,14 +34,13 @@ class Templates:
         return self._found.get(host_id, NO_TEMPLATE)
 
     def _compare(self, ids: str) -> Template:
-        among = "IN (SELECT value FROM json_each(?))"
         if ids.count(",") >= COMPARED_PAGES:
             query = (
-                f"SELECT c.id, url FROM captures c, urls WHERE urls.id = url_id AND c.id {among}"
+                f"SELECT c.id, url FROM captures c, urls WHERE urls.id = url_id AND c.id {AMONG}"
             )
             chosen = nsmallest(
                 COMPARED_PAGES, self._rows(query, ids), lambda it: fingerprint(it[1])
             )
             ids = json.dumps([capture_id for capture_id, _ in chosen])
-        rows = self._rows(f"SELECT title, text, paths FROM contents WHERE capture_id {among}", ids)
+        rows = self._rows(f"SELECT title, text, paths FROM contents WHERE capture_id {AMONG}", ids)
         return template_of((title, lines_of(text, paths)) for title, text, paths in rows)

@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
+from hubwalk.cli.graphing import Command
 from hubwalk.config.settings import SETTINGS, Settings
-
-Command = Callable[..., Any]
 
 
 def setting_options(names: Collection[str], **helps: str) -> Callable[[Command], Command]:
