@@ -107,6 +107,17 @@ def bowtie(graph: Graph) -> NDArray[np.int8]:
     return _bowtie(graph, components(graph, "strong"), components(graph, "weak"))
 
 
+def degree_tail(degrees: NDArray[np.integer[Any]], points: int = 150) -> list[tuple[int, float]]:
+    """Degrees from 1 up, evenly on a scale of logarithms, with the share that has at least each."""
+    values, counts = np.unique(degrees, return_counts=True)
+    shares = counts[::-1].cumsum()[::-1] / max(1, len(degrees))
+    if not values.any():
+        return []
+    wanted = np.geomspace(1, values[-1], points).round()
+    chosen = np.unique(values.searchsorted(wanted))
+    return list(zip(values[chosen].tolist(), shares[chosen].tolist(), strict=True))
+
+
 def reciprocal(graph: Graph) -> csr_array:
     """True where two different nodes link to each other."""
     matrix = graph.without_self_loops().matrix

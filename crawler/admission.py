@@ -38,6 +38,9 @@ class Admission:
             visit.priority = 0.0
         if not visit.paid and self._is_unwanted(visit):
             return True
+        if visit.paid and visit.host in parts.ledger.scope.blocked:  # since it took its place
+            self.skip(visit, State.BLOCKED)
+            return True
         if state := parts.health.parked_as(origin := origin_of(visit.url)):
             parts.health.keep(origin, visit, is_retry=self._is_retry(visit))
             self.skip(visit, state)

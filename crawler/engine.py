@@ -320,10 +320,11 @@ class _Engine:
 
     async def _keep_books(self) -> None:
         """Commit, then do what needs the catalogue to be up to date."""
+        ledger = self._parts.ledger
+        self._parts.blocks.hand_to(ledger)
         if self._doing:
             await self._commit()
             return
-        ledger = self._parts.ledger
         reopened, ledger.reopened = sorted(ledger.reopened), set()
         bar = refill_bar(self._parts, self._has_free_slot())
         due = ledger.shelf.take_due(HOSTS_PER_REFILL, bar)

@@ -83,7 +83,7 @@ class Ledger:
         self.shed_below = -math.inf
         # Fetched pages to which a shorter way was found. Their links are to be offered again.
         self.reopened: set[int] = set()
-        # URLs of servers that were parked, to be read back from the catalogue.
+        # URLs of servers that were parked or blocked, to be read back from the catalogue.
         self.returning = array("I")
 
     @property
@@ -296,7 +296,7 @@ class Ledger:
 
     def unpark(self, rows: Iterable[QueuedUrl]) -> None:
         for row in rows:
-            if self.states[row.id] in SERVER_STATES:
+            if self.states[row.id] in (*SERVER_STATES, State.BLOCKED):
                 self._readmit(row)
 
     def _readmit(self, row: QueuedUrl) -> None:

@@ -11,6 +11,7 @@ from hubwalk.config.settings import Settings
 from hubwalk.core.addresses import Access
 from hubwalk.core.records import SERVER_STATES, Outcome, State
 from hubwalk.crawler import robots
+from hubwalk.crawler.blocks import Blocks
 from hubwalk.crawler.budget import Budget, Tally
 from hubwalk.crawler.copies import Copies
 from hubwalk.crawler.crowds import Crowds
@@ -45,6 +46,7 @@ class Parts:
     turns: Turns | None  # in a focused crawl
     budget: Budget
     ledger: Ledger
+    blocks: Blocks
     politeness: Politeness
     crowds: Crowds
     health: Health
@@ -80,12 +82,15 @@ async def assemble(
     known = await _known_urls(history, {url_id: nesting for url_id, nesting, _ in listings})
     # All that is queued starts on the shelf. So does what deserves a second look; the ledger
     # judges each URL again as it comes back.
+    blocks = Blocks(writer.folder)
     states = [State.QUEUED, *([] if plan else await _to_judge_again(history, settings, access))]
+    states += [State.BLOCKED] if blocks.has_lifted_any and not plan else []
     to_shelve = np.flatnonzero(np.isin(np.arange(256), states)[known.states])
     await history.shelve(to_shelve)
     known.states[to_shelve] = State.SHELVED
 
     scope, troubles = Scope(settings, await history.removals()), await history.troubles()
+    scope.also_block(blocks.sites)
     next_capture, downloaded = await history.capture_totals()
     ledger: Ledger
     if plan:
@@ -120,6 +125,7 @@ async def assemble(
         turns=turns,
         budget=budget,
         ledger=ledger,
+        blocks=blocks,
         politeness=politeness,
         crowds=Crowds(settings.per_address, settings.per_domain),
         health=Health(),

@@ -1,6 +1,7 @@
 """Which URLs a crawl may follow."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from hubwalk.config.settings import Settings
@@ -53,12 +54,18 @@ def _allowed_sites(settings: Settings) -> list[str]:
 class Scope:
     def __init__(self, settings: Settings, removals: Removals | None = None) -> None:
         self._removals = removals or None
-        self.blocked = SiteSet((*settings.block_sites, *(removals.site_names if removals else ())))
+        self._always_blocked = (*settings.block_sites, *(removals.site_names if removals else ()))
+        self.blocked = SiteSet(self._always_blocked)
         self._allowed = SiteSet(_allowed_sites(settings))
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
         self.max_depth = settings.max_depth
         self._host_verdict = lru_cache(maxsize=10_000)(self._judge_host)
+
+    def also_block(self, sites: Iterable[str]) -> None:
+        """They take the place of those given before."""
+        self.blocked = SiteSet((*self._always_blocked, *sites))
+        self._host_verdict.cache_clear()
 
     def _judge_host(self, host: str) -> State | None:
         if host in self.blocked:

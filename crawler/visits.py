@@ -96,6 +96,9 @@ class Visits:
     def _is_dealt_with(self, visit: Visit) -> bool:
         if not isinstance(visit, RobotsVisit):
             return self.admission.screens_out(visit)
+        if visit.host in self._parts.ledger.scope.blocked:
+            self._give_back(visit)
+            return True
         politeness = self._parts.politeness
         if politeness.is_awaited(visit.origin) or not self._parts.budget.pages_spent:
             return False

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from hubwalk.reparsing import reparse
     from hubwalk.snapshot import Snapshot, open
     from hubwalk.sources import load_graph, load_map, verify
+    from hubwalk.web.reporting import report
+    from hubwalk.web.server import serve
 
 # Imported on first use, so that `import hubwalk` and `hubwalk --help` stay quick.
 _HOMES = {
@@ -51,6 +53,8 @@ _HOMES = {
     "load_graph": "sources",
     "load_map": "sources",
     "verify": "sources",
+    "report": "web.reporting",
+    "serve": "web.server",
 }
 
 __all__ = [
@@ -75,7 +79,9 @@ __all__ = [
     "recrawl",
     "remove",
     "reparse",
+    "report",
     "run_demo",
+    "serve",
     "train",
     "verify",
 ]

@@ -1,16 +1,19 @@
 """Labels: taking them, choosing the pages to ask about, and the precision that they show."""
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
+from hubwalk.classifiers.features import TextVector
 from hubwalk.core.errors import InputError, SnapshotInUse, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.records import MEANINGS, RELEVANT_FROM, Outcome
+from hubwalk.core.sites import SiteSet
 from hubwalk.core.times import utc
-from hubwalk.core.urls import typed_url
+from hubwalk.core.urls import host_of, typed_url
 from hubwalk.store.editor import editing
 from hubwalk.store.labelfile import read_labels, verdict_of
 from hubwalk.store.labels import Labels
@@ -55,6 +58,7 @@ class Labelling:
         self._examples = {
             it.capture_id: it.relevant for it in self._material.examples(self._settings)
         }
+        self._pool: list[tuple[Candidate, TextVector]] = []
 
     def add(self, labels: Mapping[str, object], file: AnyPath | None = None) -> list[bool | None]:
         """By URL, and from a table. Saves all or none, and returns those that changed."""
@@ -105,33 +109,75 @@ class Labelling:
         labels = self._labels.current()
         return [Question(it.url, labels.get(it.url_id), *it[3:]) for it in pages]
 
-    def _unlabelled(self, count: int) -> list[Candidate]:
+    def _unlabelled(self, count: int, passed: Collection[str] = ()) -> list[Candidate]:
         labels = self._labels.current()
-        ids = self._material.most_uncertain(count + len(labels) + len(self._examples))
+        ids = self._material.most_uncertain(
+            count + len(labels) + len(self._examples) + len(passed), self._blocked_hosts()
+        )
         pages = self._material.candidates([it for it in ids if it not in self._examples])
-        return [page for page in pages if page.url_id not in labels][:count]
+        return [it for it in pages if it.url_id not in labels and it.url not in passed][:count]
+
+    def _blocked_hosts(self) -> list[int]:
+        sites = SiteSet(self._labels.blocked())
+        return [
+            at for at, it in enumerate(self._reader.host_names() if sites else ()) if it in sites
+        ]
 
     def uncertain(self, count: int) -> list[Question]:
         return self._questions(self._unlabelled(count))
 
+    @cached_property
+    def _topic(self) -> SnapshotTopic:
+        return SnapshotTopic(self._reader)
+
+    def next_question(self, passed: Collection[str] = ()) -> Question | None:
+        """The most uncertain page under all labels so far, but none of the URLs `passed`."""
+        labels, blocked = self._labels.current(), SiteSet(self._labels.blocked())
+        self._pool = [
+            (page, vector)
+            for page, vector in self._pool
+            if not (page.url_id in labels or page.url in passed or host_of(page.url) in blocked)
+        ] or self._new_pool(passed)
+        if not self._pool:
+            return None
+        model, known = self._topic.fit()
+        judged = (
+            page._replace(relevance=known[page[0]] if page[0] in known else model.relevance_of(it))
+            for page, it in self._pool
+        )
+        page = min(judged, key=lambda it: abs((it.relevance or 0) - RELEVANT_FROM))
+        return self._questions([page])[0]
+
+    def _new_pool(self, passed: Collection[str]) -> list[tuple[Candidate, TextVector]]:
+        pages = {it.capture_id: it for it in self._unlabelled(_POOL, passed)}
+        return [
+            (pages[key], self._topic.featurise.vector(title, text))
+            for key, title, text in self._material.texts(list(pages))
+        ]
+
     def ask(self) -> Iterator[Question]:
         """The most uncertain page, again and again, under all the labels given meanwhile."""
-        topic, asked = SnapshotTopic(self._reader), set[int]()
-        while pool := {
-            it.capture_id: it for it in self._unlabelled(_POOL + len(asked)) if it[0] not in asked
-        }:
-            texts = self._material.texts(list(pool))
-            vectors = {page: topic.featurise.vector(title, text) for page, title, text in texts}
-            while vectors:
-                model, known = topic.fit()
-                chances = {
-                    page: known[page] if page in known else model.relevance_of(vector)
-                    for page, vector in vectors.items()
-                }
-                page = min(chances, key=lambda it: abs(chances[it] - RELEVANT_FROM))
-                del vectors[page]
-                asked.add(page)
-                yield self._questions([pool[page]._replace(relevance=chances[page])])[0]
+        asked = set[str]()
+        while question := self.next_question(asked):
+            asked.add(question.url)
+            yield question
+
+    def question(self, url: str) -> Question | None:
+        """On the page that a label for this URL goes to. None if it can take no label."""
+        page = self._material.locate([url]).get(url)
+        if page is None or page.capture_id in self._examples:
+            return None
+        return next(iter(self._questions(self._material.candidates([page.capture_id]))), None)
+
+    def opening(self, question: Question) -> str:
+        """As much of its text as the model reads."""
+        page = self._material.locate([question.url]).get(question.url)
+        return "".join(text for _, _, text in self._material.texts([page[0]] if page else []))
+
+    def drawn(self) -> list[Question]:
+        """The last sample."""
+        url_ids = [key for draw in self._labels.draws()[-1:] for key in draw.url_ids]
+        return self._questions(self._material.candidates(url_ids, of_urls=True))
 
     def sample(self, count: int) -> list[Question]:
         """The last sample if it is of this size and unfinished, else a new one."""

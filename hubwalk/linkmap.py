@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import compress
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 
@@ -18,7 +17,7 @@ from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.progress import OnWork
 from hubwalk.core.sites import Level, host_grouping, host_in, site_of, tld_of
 from hubwalk.core.times import When, end_of
-from hubwalk.store.graphs import SnapshotPages
+from hubwalk.store.graphs import NodePage, SnapshotPages
 from hubwalk.store.reader import PageLink, Reader
 from hubwalk.store.selection import Selection
 
@@ -166,17 +165,29 @@ class LinkMap:
             return self._pages.links_behind(behind)
         return map(ListedLink._make, behind.edges())
 
+    def pages(self, node: str, count: int = 0) -> list[NodePage]:
+        """A node's pages that were read, the most relevant first. A count of 0 is all."""
+        if not isinstance(self._pages, SnapshotPages):
+            return []
+        facts = self._pages.graph.attributes
+        own = np.flatnonzero(self._viewed.node_of == self.graph.number_of(self.find(node)))
+        own = own[facts["pages"][own] > 0]
+        if "relevance" in facts:
+            own = own[np.argsort(-facts["relevance"][own], kind="stable")]
+        return self._pages.facts(own[: count or None])
+
     def host_counts(self) -> NDArray[np.intp]:
         """How many hosts each node has pages on."""
         nodes, hosts = self._viewed.node_of, self._pages.graph.hosts.of
         pairs = np.unique((nodes.astype(np.int64) << 32 | hosts.clip(0))[nodes != NO_GROUP])
         return np.bincount(pairs >> 32, minlength=self.graph.node_count)
 
-    def titles(self) -> list[str] | None:
-        """Each node's, where the nodes are a snapshot's pages."""
+    def titles(self, nodes: NDArray[np.intp] | None = None) -> list[str] | None:
+        """Those of the nodes with these numbers, or of all, where they are a snapshot's pages."""
         if self.level != "page" or self._groups or not isinstance(self._pages, SnapshotPages):
             return None
-        return list(compress(self._pages.titles(), (self._viewed.node_of != NO_GROUP).tolist()))
+        pages = np.flatnonzero(self._viewed.node_of != NO_GROUP)
+        return self._pages.titles(pages if nodes is None else pages[nodes])
 
     def matching(
         self, query: str, count: int = START_SET, on_progress: OnWork | None = None

@@ -34,6 +34,7 @@ def write_method(folder: Path, source: Reader, staged: Reader, about: dict[str, 
         "captured": staged.dates(),
         "outcomes": staged.outcomes(),
         "settings": settings.as_dict(),
+        "blocked_later": Labels(source.folder).blocked(),
         "topic_model": _write_topic(folder, whole) if settings.has_topic else None,
         "runs": [{key: it for key, it in run.items() if key != "progress"} for run in runs],
     }

@@ -57,8 +57,16 @@ def _make_edition(reader: Reader, last: int) -> tuple[Edition, Iterable[tuple[in
 
 
 class Searcher:
-    def __init__(self, reader: Reader) -> None:
-        self._reader, self._index = reader, SearchIndex(reader, _make_edition)
+    """Unless it `follows` a running crawl, it stays with the pages that there are now."""
+
+    def __init__(self, reader: Reader, *, follows: bool = True) -> None:
+        last = None if follows else reader.last_capture()
+        self._reader, self._index = reader, SearchIndex(reader, _make_edition, last)
+
+    def prepare(self, on_progress: OnWork | None) -> None:
+        """Build the index, which the first search would do."""
+        with self._index.open(on_progress):
+            pass
 
     def search(
         self, text: str, top: int, per_site: int, relevant_only: bool, on_progress: OnWork | None

@@ -1,18 +1,18 @@
 """A finished or running crawl, to read."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from hubwalk.config.settings import Settings
-from hubwalk.core.errors import InputError
+from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.progress import OnWork
 from hubwalk.core.records import Outcome
-from hubwalk.core.sites import Level
+from hubwalk.core.sites import Level, SiteSet, host_in, typed_site
 from hubwalk.core.times import When, end_of, span_of
 from hubwalk.store.labels import Labels
 from hubwalk.store.lock import is_locked
@@ -21,11 +21,13 @@ from hubwalk.store.story import Story, story_of
 
 if TYPE_CHECKING:
     from hubwalk.analysis import Graph, Hits, Ranking
+    from hubwalk.hosts import Host
     from hubwalk.labelling import Labelling
     from hubwalk.linkmap import GraphOptions, LinkMap
     from hubwalk.parsing.metadata.reading import Metadata
     from hubwalk.searching import Period, Point, Results, Searcher
     from hubwalk.store.captures import Capture
+    from hubwalk.store.harvest import HarvestPoint
     from hubwalk.store.nearest import Shown
     from hubwalk.store.verify import Verdict
 
@@ -44,6 +46,7 @@ class Status:
     relevant: int | None  # None without a topic
     is_dry: bool  # hardly any of the last pages were on the topic
     labels: int
+    blocked: list[str]  # by `block`; the settings may name more
     duplicates: int  # among the ok
     errors: int
     queued: int
@@ -95,10 +98,15 @@ class Snapshot:
         """The names of the example files that the snapshot keeps a copy of."""
         return self._reader.example_file_names()
 
+    @property
+    def is_running(self) -> bool:
+        query = "SELECT stop_reason FROM runs ORDER BY id DESC LIMIT 1"
+        return self._reader.rows(query) == [(None,)] and is_locked(self.folder)
+
     def status(self) -> Status:
-        runs = self.runs
+        is_running, runs = self.is_running, self.runs
         last = runs[-1]
-        is_running = last.stop_reason is None and is_locked(self.folder)
+        is_running &= last.stop_reason is None
         live = last.progress if is_running else None
         outcomes = self._reader.outcomes()
         totals = self._reader.totals()
@@ -115,6 +123,7 @@ class Snapshot:
             relevant=totals.relevant if last.settings.has_topic else None,
             is_dry=bool(last.progress and last.progress.is_dry),
             labels=len(Labels(self.folder).current()),
+            blocked=self.blocked,
             duplicates=totals.duplicates,
             errors=sum(count for outcome, count in requested.items() if outcome.is_error),
             queued=outcomes.get("queued", 0),
@@ -133,6 +142,44 @@ class Snapshot:
             updated_at=last.updated_at,
             settings=last.settings,
         )
+
+    def harvest(self, points: int = 200) -> list["HarvestPoint"]:
+        """How many pages were fetched, and on the topic, as the requests went on."""
+        from hubwalk.store.harvest import harvest_curve
+
+        return harvest_curve(self._reader, points)
+
+    def hosts(self) -> list["Host"]:
+        """Those that were asked or are in trouble, the most requested first."""
+        from hubwalk.hosts import hosts_of
+
+        return hosts_of(self._reader)
+
+    @property
+    def blocked(self) -> list[str]:
+        """The sites that `block` has stopped."""
+        return Labels(self.folder).blocked()
+
+    def block(self, *sites: str) -> list[str]:
+        """Contact these sites and their subdomains no more. A running crawl heeds it at once.
+
+        A URL stands for its site. What was fetched stays. Returns the sites as they were read.
+        """
+        names, blocked = _sites(sites), self.blocked
+        Labels(self.folder).block([name for name in names if name not in blocked], True)
+        return names
+
+    def unblock(self, *sites: str) -> list[str]:
+        """Take a `block` back. The site's URLs are queued again."""
+        names, blocked = _sites(sites), self.blocked
+        for name in (name for name in names if name not in blocked):
+            if name in SiteSet(self.settings.block_sites):
+                raise UsageError(
+                    f'A setting blocks {name}. Resume with --block-site "" to drop it.'
+                )
+            raise UsageError(f"{name} is not among the blocked: {', '.join(blocked) or 'none'}.")
+        Labels(self.folder).block(names, False)
+        return names
 
     def verify(self) -> "Verdict":
         """Check every record's gzip trailer and digests, and the catalogue against the WARC."""
@@ -267,21 +314,28 @@ class Snapshot:
         """For each period, how many of the pages seen in it match."""
         return self._searcher.trend(query, period, relevant_only, on_progress)
 
-    def show(self, url: str, as_of: When | None = None) -> "Shown":
-        """The capture nearest to a date, before or after, with the URL's history and in-links."""
+    def show(self, url: str, as_of: When | None = None, *, with_links: bool = True) -> "Shown":
+        """The capture nearest to a date, before or after, with the URL's history and links."""
         from hubwalk.store.nearest import nearest_capture
 
         when = self._as_of if as_of is None else as_of
-        return nearest_capture(Reader(self.folder), url, None if when is None else span_of(when))
+        span = None if when is None else span_of(when)
+        return nearest_capture(Reader(self.folder), url, span, with_links)
 
     def body(self, url: str, as_of: When | None = None) -> bytes:
         """That capture's body as it was served, but decompressed."""
         from hubwalk.stored import StoredDocuments
 
-        shown = self.show(url, as_of)
-        if shown.warc_id is None or shown.warc_offset is None:
-            raise InputError(f"No answer came from {shown.url}, so there is no body.")
-        return StoredDocuments(self._reader).load(shown.url, shown.warc_id, shown.warc_offset)[1]
+        return StoredDocuments(self._reader).behind(self.show(url, as_of, with_links=False))[1]
+
+    def replay(self, shown: "Shown", link_to: Callable[[str], str]) -> str | None:
+        """A capture as HTML that runs and loads nothing. None unless it is HTML or plain text.
+
+        `link_to` takes the URL that a link led to, and says where it leads now.
+        """
+        from hubwalk.stored import StoredDocuments
+
+        return StoredDocuments(self._reader).replay(shown, link_to)
 
     def captures(self) -> Iterator["Capture"]:
         """Every request and what came of it, the earlier ones for a page too."""
@@ -294,6 +348,10 @@ class Snapshot:
         from hubwalk.exporting import export
 
         return export(self.folder, path, **{"as_of": self._as_of, **options})
+
+
+def _sites(typed: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(typed_site(host_in(it.strip()) or it) for it in typed))
 
 
 def open(folder: AnyPath, as_of: When | None = None) -> Snapshot:

@@ -1,15 +1,16 @@
 """A snapshot's pages as documents again, read from its WARC."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hubwalk.core.errors import BodyWithheld, InputError, SnapshotError
-from hubwalk.core.records import FLAGS, Exchange, Outcome
+from hubwalk.core.records import FLAGS, PAGE_OUTCOMES, Exchange, Outcome
 from hubwalk.crawler.compression import Undecodable, decoded_body
 from hubwalk.crawler.responses import media_type
-from hubwalk.parsing.formats import START_BYTES, format_of_response
+from hubwalk.parsing.formats import START_BYTES, Format, format_of_response
 from hubwalk.parsing.templates import NO_TEMPLATE, Template
 from hubwalk.parsing.views import Original
+from hubwalk.store.nearest import Shown
 from hubwalk.store.reader import Reader
 from hubwalk.store.templates import Templates
 from hubwalk.store.warc import load_exchange
@@ -55,6 +56,24 @@ class StoredDocuments:
             raise InputError(str(error)) from None
         except (SnapshotError, Undecodable) as error:
             raise InputError(f"{url}: {error}") from None
+
+    def behind(self, shown: Shown) -> tuple[Exchange, bytes]:
+        if shown.warc_id is None or shown.warc_offset is None:
+            raise InputError(f"No answer came from {shown.url}, so there is no body.")
+        return self.load(shown.url, shown.warc_id, shown.warc_offset)
+
+    def replay(self, shown: Shown, link_to: Callable[[str], str]) -> str | None:
+        from hubwalk.parsing.replay import inert_html, inert_text
+
+        exchange, body = self.behind(shown)
+        name, content_type = media_type(exchange)
+        match format_of_response(body[:START_BYTES], name, content_type):
+            case Format.HTML:
+                is_known = shown.outcome in PAGE_OUTCOMES  # so it was parsed within the limits
+                return inert_html(body, content_type, shown.url, link_to, is_known=is_known)
+            case Format.TEXT:
+                return inert_text(body, content_type, shown.url)
+        return None
 
     def original(self, page: Archived, template: Template = NO_TEMPLATE) -> Original | InputError:
         try:

@@ -310,6 +310,7 @@ class Absorption:
 
     def copy_labels(self) -> None:
         """They lie in a database of their own, so call this after the commit."""
+        ours, theirs = Labels(self._editor.folder), Labels(self._reader.folder)
+        ours.absorb_blocks(theirs)
         if self._terms.shares_topic:
-            ours, theirs = Labels(self._editor.folder), Labels(self._reader.folder)
             ours.absorb(theirs, self._url_id, whole=self.is_alone and self._terms.captures is None)

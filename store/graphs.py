@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,12 @@ _LISTED = """
 SELECT targets FROM listings CROSS JOIN latest_captures AS c USING (url_id)
 JOIN links ON capture_id = c.id
 """
+
+
+class NodePage(NamedTuple):
+    url: str
+    title: str
+    relevance: float | None
 
 
 class SnapshotPages:
@@ -183,17 +189,25 @@ class SnapshotPages:
         by_id = {row[0]: row for row in rows}
         return self._pages[chosen], [by_id[capture_id] for capture_id in capture_ids]
 
-    def titles(self) -> list[str]:
-        """Each node's; empty if it was not read."""
-        titles = [""] * self.graph.node_count
-        for start in reversed(range(0, len(self._pages), _PAGES_AT_ONCE)):
-            part = slice(start, start + _PAGES_AT_ONCE)
-            ids = self._capture_ids[part].tolist()
-            query = f"SELECT capture_id, title FROM contents WHERE capture_id {AMONG}"
-            found = dict(self.reader.rows(query, json.dumps(ids)))
-            for node, key in reversed(list(zip(self._pages[part].tolist(), ids, strict=True))):
-                titles[node] = found.get(key, "")
+    def titles(self, nodes: NDArray[np.intp]) -> list[str]:
+        """Empty for a page that was not read."""
+        titles, read = [""] * len(nodes), np.flatnonzero(self.graph.attributes["pages"][nodes])
+        for start in range(0, len(read), _PAGES_AT_ONCE):
+            part = read[start : start + _PAGES_AT_ONCE]
+            for at, page in zip(part.tolist(), self.facts(nodes[part]), strict=True):
+                titles[at] = page.title
         return titles
+
+    def facts(self, nodes: NDArray[np.intp]) -> list[NodePage]:
+        """Of pages that were read."""
+        rows = self.reader.rows(
+            "SELECT url, coalesce(title, ''), relevance FROM json_each(?) AS wanted CROSS JOIN "
+            "captures AS c ON c.id = value CROSS JOIN urls ON urls.id = url_id "
+            "LEFT JOIN contents ON contents.capture_id = c.id "
+            "LEFT JOIN scores ON scores.capture_id = c.id ORDER BY wanted.key",
+            json.dumps(self._capture_ids[self._pages.searchsorted(nodes)].tolist()),
+        )
+        return list(map(NodePage._make, rows))
 
     def texts(self, nodes: NDArray[np.intp]) -> list[str]:
         """Of pages that were read: the title, and the start of the text without its template."""

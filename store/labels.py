@@ -1,6 +1,6 @@
-"""Labels, in a database of their own: any process may add to it, and a running crawl reads it.
+"""Labels and blocks, in a database that any process may add to and a running crawl reads.
 
-Rows are only added. A page's latest row is its label.
+Rows are only added. The latest on a page or a site holds.
 """
 
 import sqlite3
@@ -26,6 +26,9 @@ CREATE TABLE IF NOT EXISTS draws (
 );
 -- The last label that all stored relevances take account of.
 CREATE TABLE IF NOT EXISTS learned (label_id INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS blocks (
+    site TEXT NOT NULL, is_blocked INTEGER NOT NULL, decided_at REAL NOT NULL
+);
 """
 
 
@@ -42,14 +45,16 @@ class Labels:
         self._folder = folder
         self._path = folder / LABELS
 
-    def _rows(self, query: str, *parameters: Any) -> list[Any]:
+    def _rows(self, query: str, *parameters: Any, needs: str = "labels") -> list[Any]:
+        """None from a file that lacks the table that it `needs`."""
         if not self._path.is_file():
             return []
         try:
             uri = f"{self._path.resolve().as_uri()}?mode=rw"  # SQLite falls back to reading only
             with closing(sqlite3.connect(uri, uri=True)) as connection:
-                has_tables = connection.execute("SELECT 1 FROM sqlite_master").fetchone()
-                return connection.execute(query, parameters).fetchall() if has_tables else []
+                tables = connection.execute("SELECT name FROM sqlite_master").fetchall()
+                is_there = (needs,) in tables
+                return connection.execute(query, parameters).fetchall() if is_there else []
         except sqlite3.DatabaseError as error:
             raise unreadable(self._path, error) from None
 
@@ -92,6 +97,24 @@ class Labels:
         rows = [(now, population, url_id) for url_id in url_ids]
         with self._writing() as connection:
             connection.executemany("INSERT INTO draws VALUES (?, ?, ?)", rows)
+
+    def block(self, sites: Iterable[str], is_blocked: bool) -> None:
+        if rows := [(site, is_blocked, time.time()) for site in sites]:
+            with self._writing() as connection:
+                connection.executemany("INSERT INTO blocks VALUES (?, ?, ?)", rows)
+
+    def blocks(self) -> dict[str, bool]:
+        """Whether each site that was ever blocked still is."""
+        rows = self._rows("SELECT site, is_blocked FROM blocks", needs="blocks")
+        return {site: bool(it) for site, it in rows}
+
+    def blocked(self) -> list[str]:
+        return [site for site, is_blocked in self.blocks().items() if is_blocked]
+
+    def absorb_blocks(self, other: "Labels") -> None:
+        """A site that either has blocked stays so."""
+        ours = set(self.blocked())
+        self.block([site for site in other.blocked() if site not in ours], True)
 
     def absorb(self, other: "Labels", url_id: Callable[[int], int | None], *, whole: bool) -> None:
         """Another snapshot's, under the ids that their URLs have here. Later labels win.

@@ -14,6 +14,7 @@ from hubwalk.parsing.formats import START_BYTES, Format, format_of_file, parse_d
 from hubwalk.store.columns import find_urls
 from hubwalk.store.reader import Reader
 from hubwalk.store.texts import LAST_PAGE, SCORABLE, TEXTS, TEXTS_OF_URLS, Text, texts_after
+from hubwalk.store.views import listed
 
 _MOST_REDIRECTS = 30
 _SHOWN_CHARACTERS = 600
@@ -94,9 +95,11 @@ class Material:
             yield from rows
             after = rows[-1][0]
 
-    def most_uncertain(self, count: int) -> list[int]:
+    def most_uncertain(self, count: int, without_hosts: Sequence[int]) -> list[int]:
+        host = "(SELECT host_id FROM urls WHERE urls.id = url_id)"
+        allowed = f"WHERE {host} NOT IN {listed(without_hosts)}" if without_hosts else ""
         query = (
-            "SELECT id FROM scores CROSS JOIN latest_captures ON id = capture_id "
+            f"SELECT id FROM scores CROSS JOIN latest_captures ON id = capture_id {allowed} "
             "ORDER BY abs(relevance - ?), id LIMIT ?"
         )
         return [key for (key,) in self._reader.rows(query, RELEVANT_FROM, count)]

@@ -9,7 +9,7 @@ from hubwalk.core.errors import InputError
 from hubwalk.core.records import MEANINGS, Outcome, State
 from hubwalk.core.times import Span, utc
 from hubwalk.parsing.templates import without_template
-from hubwalk.store.reader import Reader
+from hubwalk.store.reader import PageLink, Reader
 from hubwalk.store.snippets import opening
 from hubwalk.store.story import InLink, in_links, known_url
 from hubwalk.store.templates import Templates
@@ -44,11 +44,12 @@ class Shown:
     relevance: float | None
     history: list[Look]
     in_links: list[InLink]  # from the pages as they stood then
+    out_links: list[PageLink]
     warc_id: int | None
     warc_offset: int | None
 
 
-def nearest_capture(reader: Reader, typed: str, when: Span | None) -> Shown:
+def nearest_capture(reader: Reader, typed: str, when: Span | None, with_links: bool) -> Shown:
     """Before or after. Without a date, and of several within it, the last. `reader` has no date."""
     with reader.transaction() as connection:
         url_id = known_url(reader, connection, typed)
@@ -97,10 +98,11 @@ def nearest_capture(reader: Reader, typed: str, when: Span | None) -> Shown:
     # Before its first capture nothing is known of links either, so those of that time stand in.
     then = None if when is None else when.end if rows[0][1] <= when.end else rows[chosen][-1]
     with Reader(reader.folder, then).transaction() as connection:
-        links = list(in_links(connection, *_names_of(connection, url_id)))
+        links = list(in_links(connection, *_names_of(connection, url_id))) if with_links else []
+    out_links = reader.links_of(rows[chosen][0]) if with_links else []
     return Shown(
         *(url, utc(rows[chosen][1]), outcome, status, target, title, text and opening(text), text),
-        *(relevance, history, links, warc_id, offset),
+        *(relevance, history, links, out_links, warc_id, offset),
     )
 
 

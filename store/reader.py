@@ -212,6 +212,14 @@ class Reader:
             return []
         return [key for (key,) in self.rows("SELECT id FROM urls WHERE state = ?", State.REMOVED)]
 
+    def has_fetched_from(self, hosts: int) -> bool:
+        """At least so many."""
+        query = "SELECT DISTINCT host_id FROM captures CROSS JOIN urls ON urls.id = url_id"
+        return len(self.rows(f"{query} WHERE outcome = ? LIMIT ?", Outcome.OK, hosts)) == hosts
+
+    def last_capture(self) -> int:
+        return int(self.rows("SELECT coalesce(max(id), 0) FROM captures")[0][0])
+
     def dates(self) -> tuple[datetime, datetime] | None:
         """Of the first capture and the last."""
         [(first, last)] = self.rows("SELECT min(fetched_at), max(fetched_at) FROM captures")
@@ -323,11 +331,17 @@ class Reader:
                     yield Page(url, State(state).label, None, None, None, None, None, None)
 
     def links(self, *, content_only: bool = False) -> Iterator[PageLink]:
+        return self._links("latest_captures", f"{IS_HTML} AND {self.chosen}", content_only)
+
+    def links_of(self, capture_id: int) -> list[PageLink]:
+        return list(self._links("captures", f"c.id = {capture_id:d}", content_only=False))
+
+    def _links(self, captures: str, condition: str, content_only: bool) -> Iterator[PageLink]:
         removed = set(self.removed_urls())
         for rows in self.in_slices(
-            "SELECT c.id, url, targets, anchors, rels FROM latest_captures AS c "
+            f"SELECT c.id, url, targets, anchors, rels FROM {captures} AS c "
             "JOIN links ON capture_id = c.id JOIN urls ON urls.id = url_id "
-            f"WHERE c.id > ? AND {IS_HTML} AND {self.chosen} ORDER BY c.id"
+            f"WHERE c.id > ? AND {condition} ORDER BY c.id"
         ):
             targets = [np.frombuffer(row[2], schema.TARGET_DTYPE).tolist() for row in rows]
             urls = self.urls(list(set().union(*targets)))

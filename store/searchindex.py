@@ -96,8 +96,10 @@ def _key_of(title: str) -> int:
 
 
 class SearchIndex:
-    def __init__(self, reader: Reader, make_edition: MakeEdition) -> None:
-        self._reader, self._make_edition = reader, make_edition
+    """With `last`, it sees no later capture, and so need not follow a running crawl."""
+
+    def __init__(self, reader: Reader, make_edition: MakeEdition, last: int | None = None) -> None:
+        self._reader, self._make_edition, self._last = reader, make_edition, last
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._loaded = _Loaded()
 
@@ -134,15 +136,13 @@ class SearchIndex:
             raise SnapshotError(f"Cannot build a search index: {error}. Check the disk.") from None
 
     def _update(self, folder: Path, on_progress: OnWork | None) -> "_Index":
+        last = Reader(self._reader.folder).last_capture() if self._last is None else self._last
+        work = last, self._make_edition, on_progress
         try:
-            return _Index(folder, self._reader, self._loaded).update(
-                self._make_edition, on_progress
-            )
+            return _Index(folder, self._reader, self._loaded).update(*work)
         except _Outdated:
             drop_derived(folder)
-            return _Index(folder, self._reader, self._loaded).update(
-                self._make_edition, on_progress
-            )
+            return _Index(folder, self._reader, self._loaded).update(*work)
 
 
 def _tables_of(edition: int) -> tuple[str, str, str]:
@@ -171,10 +171,9 @@ class _Index:
         assert self._opened
         return self._opened
 
-    def update(self, make_edition: MakeEdition, on_progress: OnWork | None) -> "_Index":
+    def update(self, last: int, make_edition: MakeEdition, on_progress: OnWork | None) -> "_Index":
         """It ends within a transaction that reads, so the edition stays."""
         try:
-            [(last,)] = self._whole.rows("SELECT coalesce(max(id), 0) FROM captures")
             state = self._state(last)
             while not self._load(state):
                 self._add_texts(last, on_progress)

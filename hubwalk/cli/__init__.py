@@ -18,6 +18,7 @@ from hubwalk.cli import (
     reading,
     searching,
     teaching,
+    viewing,
 )
 from hubwalk.cli.display import warnings_shown
 from hubwalk.cli.output import say
@@ -36,11 +37,11 @@ class _InOrderOfUse(click.Group):
 @click.group(
     cls=_InOrderOfUse,
     commands=[
-        *(crawling.demo, crawling.crawl),
+        *(crawling.demo, crawling.crawl, viewing.serve, viewing.report),
         *(reading.status, reading.why, reading.pages, reading.links),
         *(searching.search, searching.show, crawling.recrawl, comparing.diff),
         *(extracting.extract, extracting.reparse),
-        *(teaching.label, teaching.train, teaching.classify, teaching.embeddings),
+        *(teaching.label, crawling.block, teaching.train, teaching.classify, teaching.embeddings),
         *(ranking.rank, ranking.hits, ranking.stability, mapping.shape, mapping.edges),
         *(mapping.communities, ranking.similar, ranking.spam, mapping.farms),
         *(archiving.export, archiving.import_, archiving.merge, archiving.remove, reading.verify),

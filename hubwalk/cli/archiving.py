@@ -8,18 +8,12 @@ import click
 import hubwalk
 from hubwalk.cli.display import work_display
 from hubwalk.cli.graphing import choice, node_list_option, view_options
-from hubwalk.cli.output import (
-    counted,
-    format_option,
-    keep_template_option,
-    print_record,
-    quoted,
-    say,
-)
+from hubwalk.cli.output import format_option, keep_template_option, print_record, quoted, say
 from hubwalk.cli.process import prepare_for_crawl
 from hubwalk.cli.settings import given_settings, setting_options
 from hubwalk.config.settings import SETTINGS_OF_IMPORT
 from hubwalk.core.sites import LEVELS
+from hubwalk.wording import counted
 
 if TYPE_CHECKING:
     from hubwalk.removing import Removed

@@ -8,9 +8,10 @@ import hubwalk
 from hubwalk.cli.graphing import choice, graph_options, refuse_given
 from hubwalk.cli.output import format_option, print_facts, print_record, print_rows, print_table
 from hubwalk.core.sites import LEVELS
+from hubwalk.wording import days_in_words, half_life_in_words
 
 if TYPE_CHECKING:
-    from hubwalk.comparing import Diff, Lifetime
+    from hubwalk.comparing import Diff
 
 _IN_SUMMARY, _BAR_WIDTH = 10, 40
 _PARTS = ("pages", "edges", "ranks", "lifetimes", "curves")
@@ -108,11 +109,14 @@ def _print_summary(found: "Diff") -> None:
     _print_section(("edge", "source", "target", "links"), edges, len(found.edges), "edges")
     fields = ("node", "rank before", "after", "score before", "after")
     _print_section(fields, found.movers[:_IN_SUMMARY], len(found.movers), "ranks")
-    lives = [(*it[:3], *_half_life(it)) for it in found.lifetimes[:_IN_SUMMARY]]
+    lives = [(*it[:3], *half_life_in_words(it)) for it in found.lifetimes[:_IN_SUMMARY]]
     fields = ("tld", "pages", "gone", "half-life", "95% interval")
     _print_section(fields, lives, len(found.lifetimes), "lifetimes")
     if found.lifetimes and (whole := found.lifetimes[0]).gone:
-        bars = [(_span(age), f"{it:6.1%}", "█" * round(_BAR_WIDTH * it)) for age, it in whole.curve]
+        bars = [
+            (days_in_words(age), f"{it:6.1%}", "█" * round(_BAR_WIDTH * it))
+            for age, it in whole.curve
+        ]
         _print_section(("age", "left", ""), bars, 0, "curves")
 
 
@@ -122,16 +126,3 @@ def _print_section(fields: tuple[str, ...], rows: list[Any], total: int, what: s
         print_table(fields, rows)
     if total > len(rows):
         print(f"and {total - len(rows):,} more; --what {what} lists all")
-
-
-def _half_life(it: "Lifetime") -> tuple[str, str]:
-    low, high = (None if days is None else _span(days) for days in (it.low_days, it.high_days))
-    interval = f"{low} to {high}" if low and high else f"over {low}" if low else f"under {high}"
-    return "" if it.half_life_days is None else _span(it.half_life_days), interval
-
-
-def _span(days: float) -> str:
-    for unit, length in ("years", 365.25), ("days", 1), ("hours", 1 / 24), ("minutes", 1 / 1440):
-        if days >= 2 * length:
-            return f"{days / length:,.1f} {unit}"
-    return f"{days * 86_400:.1f} s"

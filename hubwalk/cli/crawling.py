@@ -91,12 +91,26 @@ def recrawl(
 
 
 @click.command()
+@click.argument("folder", metavar="DIR")
+@click.argument("sites", metavar="SITE...", nargs=-1, required=True)
+@click.option("--undo", is_flag=True, help="Let these sites in again.")
+def block(folder: str, sites: tuple[str, ...], undo: bool) -> None:
+    """Stop asking these sites and their subdomains, at once if a crawl is running.
+
+    What was fetched stays; `hubwalk remove` takes it out.
+    """
+    snapshot = hubwalk.open(folder)
+    names = snapshot.unblock(*sites) if undo else snapshot.block(*sites)
+    say(f"{'No longer blocked' if undo else 'Blocked'}: {', '.join(names)}.")
+
+
+@click.command()
 @click.argument("folder", metavar="[DIR]", required=False)
 @format_option
 def demo(folder: str | None, format: str) -> None:
     """Run the whole job on a small built-in web, offline.
 
-    The focused crawl is left in DIR (default: hubwalk-demo), to try the other commands on.
+    The focused crawl is left in DIR (default: hubwalk-demo), with a report on it.
     """
     prepare_for_crawl()
     with progress_display() as show:
@@ -104,6 +118,7 @@ def demo(folder: str | None, format: str) -> None:
     if format != "table":
         record = {
             "snapshot": str(result.snapshot.folder),
+            "report": str(result.report),
             "topic": result.topic,
             "pages": result.pages,
             "harvests": result.harvests,
@@ -118,7 +133,9 @@ def demo(folder: str | None, format: str) -> None:
     print_table(("host", "score", "about"), result.top_hosts)
     snapshot = quoted(result.snapshot.folder)
     say(
-        f"\nNext: hubwalk pages {snapshot} --relevant\n"
+        f"\nThe report, with its map: {result.report}\n"
+        f"\nNext: hubwalk serve {snapshot}\n"
+        f"      hubwalk pages {snapshot} --relevant\n"
         f"      hubwalk hits {snapshot} --level host\n"
         f"      hubwalk export {snapshot} hosts.gexf"
     )

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from hubwalk.cli.output import counted, harmless, say
-from hubwalk.cli.summary import clock, share_on_topic
+from hubwalk.cli.output import harmless, say
+from hubwalk.wording import clock, counted, share_on_topic
 
 if TYPE_CHECKING:
     from hubwalk.core.progress import OnWork

@@ -7,16 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import hubwalk
-from hubwalk.cli.output import (
-    as_of_option,
-    counted,
-    format_option,
-    harmless,
-    print_facts,
-    print_rows,
-    say,
-)
+from hubwalk.cli.output import as_of_option, format_option, harmless, print_facts, print_rows, say
 from hubwalk.core.errors import InputError
+from hubwalk.wording import counted
 
 if TYPE_CHECKING:
     from hubwalk.parsing.metadata.reading import Metadata

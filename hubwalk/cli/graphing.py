@@ -7,14 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import hubwalk
-from hubwalk.cli.output import (
-    as_of_option,
-    content_links_option,
-    counted,
-    format_option,
-    site_option,
-)
+from hubwalk.cli.output import as_of_option, content_links_option, format_option, site_option
 from hubwalk.core.sites import LEVELS, Level
+from hubwalk.wording import counted
 
 if TYPE_CHECKING:
     from hubwalk.core.graph import Graph

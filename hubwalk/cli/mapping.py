@@ -14,14 +14,8 @@ from hubwalk.cli.graphing import (
     size_of,
     top_option,
 )
-from hubwalk.cli.output import (
-    counted,
-    print_facts,
-    print_record,
-    print_rows,
-    print_table,
-    say,
-)
+from hubwalk.cli.output import print_facts, print_record, print_rows, print_table, say
+from hubwalk.wording import counted
 
 if TYPE_CHECKING:
     from hubwalk.analysis import Communities

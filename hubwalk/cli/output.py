@@ -55,10 +55,6 @@ def quoted(path: object) -> str:
     return shlex.quote(str(path))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def print_rows(fields: Sequence[str], rows: Rows, format: str) -> None:
     if format == "table":
         print_table(fields, rows)

@@ -18,7 +18,7 @@ from hubwalk.cli.output import (
     print_table,
     say,
 )
-from hubwalk.cli.summary import share_on_topic, size, state_of
+from hubwalk.wording import share_on_topic, size, state_of
 
 _ROWS_IN_STATUS = 10
 
@@ -53,6 +53,7 @@ def status(folder: str, as_of: str | None, format: str) -> None:
             ("on topic", share and f"{status.relevant:,} ({share})"),
             ("dry", (status.is_dry and DRY_TOPIC) or None),
             ("labels", status.labels or None),
+            ("blocked", _brief(tuple(status.blocked)) or None),
             ("duplicates", status.duplicates or None),
             ("sitemaps", f"{status.sitemaps:,} read, feeds included" if status.sitemaps else None),
             ("hosts", status.hosts),

@@ -11,7 +11,6 @@ from hubwalk.cli.display import work_display
 from hubwalk.cli.graphing import choice, refuse_given, relevant_option, top_option
 from hubwalk.cli.output import (
     as_of_option,
-    counted,
     format_option,
     harmless,
     print_facts,
@@ -21,6 +20,7 @@ from hubwalk.cli.output import (
     say,
 )
 from hubwalk.cli.reading import folder_argument, print_some
+from hubwalk.wording import counted
 
 if TYPE_CHECKING:
     from hubwalk.searching import Hit, Period, Point
@@ -148,7 +148,8 @@ def show(folder: str, url: str, as_of: str | None, raw: bool, format: str) -> No
     page = snapshot.show(url, as_of)
     if format != "table":
         record = {name: it for name, it in vars(page).items() if not name.startswith("warc_")}
-        lists = {name: [it._asdict() for it in record[name]] for name in ("history", "in_links")}
+        listed = "history", "in_links", "out_links"
+        lists = {name: [it._asdict() for it in record[name]] for name in listed}
         print_record(record | lists, format)
         return
     print_facts(

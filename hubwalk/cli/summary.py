@@ -1,66 +1,14 @@
-"""A crawl's state in words, and what to try next."""
+"""How a crawl ended, and what to try next."""
 
 from typing import TYPE_CHECKING
 
-from hubwalk.cli.output import counted, quoted
+from hubwalk.cli.output import quoted
 from hubwalk.core.records import DRY_TOPIC, MEANINGS, SERVER_STATES
+from hubwalk.wording import STOPS, counted, share_on_topic, size, state_of
 
 if TYPE_CHECKING:
     from hubwalk.comparing import Diff
-    from hubwalk.core.records import Progress
-    from hubwalk.labelling import Precision
-    from hubwalk.snapshot import Snapshot, Status
-
-_STOPS = {
-    "max_pages": "reached --max-pages",
-    "max_bytes": "reached --max-bytes",
-    "max_time": "reached --max-time",
-    "exhausted": "nothing in scope is left to fetch",
-    "topic_dry": "the topic has dried up",
-    "no_network": "the network stayed down for 12 hours",
-    "interrupted": "interrupted",
-    "done": "done",
-}
-
-
-def size(count: float) -> str:
-    for unit in "bytes", "kB", "MB", "GB":
-        if count < 1000:
-            return f"{count:.{0 if unit == 'bytes' else 1}f} {unit}"
-        count /= 1000
-    return f"{count:.1f} TB"
-
-
-def clock(seconds: float) -> str:
-    minutes, second = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02d}:{second:02d}"
-
-
-def share_on_topic(counts: "Progress | Status") -> str | None:
-    """None without a topic, or before the first page."""
-    return (
-        None if counts.relevant is None or not counts.ok else f"{counts.relevant / counts.ok:.0%}"
-    )
-
-
-def precision_in_words(precision: "Precision") -> str:
-    estimate, low, high, labelled, drawn, population, drawn_at = precision
-    sample = f"{labelled:,} of {drawn:,}" if labelled < drawn else f"{drawn:,}"
-    return (
-        f"{estimate:.0%} (95% interval {low:.0%} to {high:.0%}), from {sample} drawn among the "
-        f"{population:,} pages marked relevant on {drawn_at:%Y-%m-%d at %H:%M}Z"
-    )
-
-
-def state_of(status: "Status") -> str:
-    if status.state == "running":
-        rate = f" at {status.pages_per_s:.1f} pages/s" if status.pages_per_s is not None else ""
-        return f"running{rate}, waiting for {status.waiting_for or 'its first commit'}"
-    if status.stop_reason is None:
-        return f"killed or failed; `hubwalk {status.command}` resumes it"
-    if status.command != "crawl" and status.stop_reason in ("done", "exhausted"):
-        return f"stopped: its last {status.command} is done"
-    return f"stopped: {_STOPS[status.stop_reason]}"
+    from hubwalk.snapshot import Snapshot
 
 
 def closing_summary(snapshot: "Snapshot", *, interrupted: bool = False) -> str:
@@ -70,7 +18,7 @@ def closing_summary(snapshot: "Snapshot", *, interrupted: bool = False) -> str:
         results.append(f"{status.relevant:,} on topic ({share})")
     results += counted(status.errors, "error"), size(status.bytes), f"{status.queued:,} queued"
     lines = [
-        f"Stopped: {_STOPS.get('interrupted' if interrupted else status.stop_reason or '')}.",
+        f"Stopped: {STOPS.get('interrupted' if interrupted else status.stop_reason or '')}.",
         f"{counted(status.pages, 'page')} requested: {', '.join(results)}.",
     ]
     if status.is_dry:

@@ -11,7 +11,6 @@ import click
 import hubwalk
 from hubwalk.cli.output import (
     as_of_option,
-    counted,
     format_option,
     harmless,
     print_record,
@@ -21,9 +20,9 @@ from hubwalk.cli.output import (
     say,
 )
 from hubwalk.cli.reading import folder_argument
-from hubwalk.cli.summary import precision_in_words
 from hubwalk.config.settings import BUILT_IN
 from hubwalk.core.errors import InputError, UsageError
+from hubwalk.wording import counted, precision_in_words
 
 if TYPE_CHECKING:
     from hubwalk.labelling import Labelling, Question

@@ -15,6 +15,7 @@ from hubwalk.core.records import Progress
 from hubwalk.demo.server import RESOLVE, serve
 from hubwalk.demo.web import GeneratedWeb
 from hubwalk.snapshot import Snapshot
+from hubwalk.web.reporting import report
 
 _TOPIC = "birds"
 _PAGES = 200
@@ -34,6 +35,7 @@ class Demo:
     pages: int
     harvests: dict[str, float]  # judged from the server's log
     top_hosts: list[TopHost]
+    report: Path
 
 
 def run_demo(
@@ -80,7 +82,8 @@ def run_demo(
         TopHost(str(host), score, web.host_topics[str(host)] or "everything")
         for host, score in snapshot.rank("host").top(8)
     ]
-    return Demo(snapshot, _TOPIC, _PAGES, harvests, top_hosts)
+    written = report(path, path / "report.html", title="Birds on the demo web")
+    return Demo(snapshot, _TOPIC, _PAGES, harvests, top_hosts, written)
 
 
 def _free_folder() -> Path:

@@ -1,0 +1,23 @@
+"""Sites that another process blocks, or lets in again, into a crawl's scope."""
+
+from pathlib import Path
+
+from hubwalk.core.records import State
+from hubwalk.crawler.ledger import Ledger
+from hubwalk.store.labels import Labels
+
+
+class Blocks:
+    def __init__(self, folder: Path) -> None:
+        self._inbox = Labels(folder)
+        decided = self._inbox.blocks()
+        self.sites = {site for site, is_blocked in decided.items() if is_blocked}
+        self.has_lifted_any = len(self.sites) < len(decided)
+
+    def hand_to(self, ledger: Ledger) -> None:
+        """Queued URLs meet the scope when their turn comes. Blocked ones must be called back."""
+        if (sites := set(self._inbox.blocked())) != self.sites:
+            ledger.scope.also_block(sites)
+            if self.sites - sites:
+                ledger.returning.extend(ledger.having(State.BLOCKED))
+            self.sites = sites

@@ -1,0 +1,1 @@
+"""The workbench and the report: what the library says, as web pages."""

@@ -1,0 +1,129 @@
+"""The views of the graph: its map, its structure, its changes and its files."""
+
+from itertools import islice
+from pathlib import Path
+
+from hubwalk.atlas import DRAWN, MOST_DRAWN
+from hubwalk.core.errors import UsageError
+from hubwalk.exporting import export
+from hubwalk.web.asking import Asked, Download, Reply
+from hubwalk.web.picture import Picture
+from hubwalk.web.reporting import write_report
+
+_LISTED, _MOST_LISTED = 15, 2_000
+# What each holds, and whether it is of the graph.
+_FILES = {
+    "report.html": ("The report: one page with method, coverage, map and structure", True),
+    "graph.gexf": ("The graph with ranks and communities, for Gephi", True),
+    "graph.graphml": ("The same for igraph, networkx and Cytoscape", True),
+    "nodes.csv": ("Its nodes, with PageRank, hub and authority scores and community", True),
+    "edges.csv": ("Its edges, with their numbers of links", True),
+    "pages.csv": ("Every requested page, with its text and relevance", False),
+    "pages.parquet": ("The same for pandas, DuckDB and R", False),
+    "links.csv": ("Every link, with its anchor", False),
+    "links.parquet": ("The same for pandas, DuckDB and R", False),
+    "snapshot.wacz": ("The whole snapshot, to share, cite and replay", False),
+}
+
+
+def map_(asked: Asked) -> Reply:
+    choice, top = asked.space.choice(asked.query), asked.number("top", DRAWN, MOST_DRAWN)
+    picture, made_at = asked.space.mapped(choice, top)
+    colouring = _colouring(asked, picture)
+    return asked.show(
+        "map.html", choice=choice, top=top, picture=picture, made_at=made_at, colouring=colouring
+    )
+
+
+def still(asked: Asked) -> Reply:
+    choice, top = asked.space.choice(asked.query), asked.number("top", DRAWN, MOST_DRAWN)
+    picture = asked.space.mapped(choice, top).picture
+    svg = asked.show("map.svg", still=picture.still(_colouring(asked, picture)), with_legend=True)
+    return Download(f"{asked.space.name}-map.svg", lambda path: path.write_text(svg, "utf-8"))
+
+
+def _colouring(asked: Asked, picture: Picture) -> str:
+    return wanted if (wanted := asked.query.get("colour", "")) in picture.colours else "community"
+
+
+def node(asked: Asked) -> Reply:
+    choice, listed = asked.space.choice(asked.query), _listed(asked)
+    atlas = asked.space.structure(choice)
+    try:
+        site = atlas.site(asked.text("node"))
+    except UsageError:
+        return asked.show("node.html", site=None)
+    return asked.show(
+        "node.html",
+        atlas=atlas,
+        choice=choice,
+        site=site,
+        listed=listed,
+        pages=atlas.links.pages(site.name, listed),
+        neighbours=atlas.neighbours(site.name, listed),
+        blocked=asked.space.snapshot.blocked if asked.space.is_snapshot else None,
+    )
+
+
+def edge(asked: Asked) -> Reply:
+    atlas, listed = asked.space.atlas(asked.space.choice(asked.query)), _listed(asked)
+    ends = tuple(atlas.links.find(asked.text(end)) for end in ("source", "target"))
+    sides = [
+        (source, target, count, list(islice(atlas.links.links(source, target), listed)))
+        for source, target in dict.fromkeys([ends, ends[::-1]])
+        if (count := atlas.links_between(source, target))
+    ]
+    return asked.show("edge.html", ends=ends, sides=sides, listed=listed)
+
+
+def structure(asked: Asked) -> Reply:
+    choice = asked.space.choice(asked.query)
+    atlas = asked.space.structure(choice)
+    return asked.show("structure.html", choice=choice, atlas=atlas, listed=_listed(asked))
+
+
+def changes(asked: Asked) -> Reply:
+    space, choice = asked.space, asked.space.choice(asked.query)
+    start, end = (asked.query.get(it, "").strip() or None for it in ("from", "to"))
+    values = {"choice": choice, "runs": space.snapshot.runs, "listed": _listed(asked)}
+    try:
+        found = space.changes(start, end, choice.level)
+    except UsageError as error:
+        problem = str(error) if start or end else None
+        return asked.show("changes.html", diff=None, problem=problem, **values)
+    pages = found.pages(*filter(None, [asked.query.get("change")]))
+    return asked.show("changes.html", diff=found, pages=pages, **values)
+
+
+def exports(asked: Asked) -> Reply:
+    return asked.show("export.html", choice=asked.space.choice(asked.query), files=_files(asked))
+
+
+def download(asked: Asked) -> Reply:
+    space, name = asked.space, asked.text("file")
+    if name not in (files := _files(asked)):
+        raise UsageError(f"There is no export {name!r}. Choose from {', '.join(files)}.")
+    choice, (stem, _, format) = space.choice(asked.query), name.partition(".")
+
+    def write(path: Path) -> None:
+        if format == "html":
+            write_report(space, choice, path)
+        elif format == "wacz":
+            export(space.source, path)
+        elif files[name][1]:
+            what = "nodes" if stem == "nodes" else "graph"
+            options = space.graph_options(choice)
+            export(space.source, path, what=what, level=choice.level, **options)  # type: ignore[arg-type]
+        else:
+            export(space.source, path, what=stem)  # type: ignore[arg-type]
+
+    level = f"{choice.level}-" * (files[name][1] and format != "html")
+    return Download(f"{space.name}-{level}{name}", write)
+
+
+def _files(asked: Asked) -> dict[str, tuple[str, bool]]:
+    return {name: it for name, it in _FILES.items() if it[1] or asked.space.is_snapshot}
+
+
+def _listed(asked: Asked) -> int:
+    return asked.number("listed", _LISTED, _MOST_LISTED) or _LISTED

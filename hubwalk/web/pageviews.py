@@ -1,0 +1,91 @@
+"""The views that find a page and show it."""
+
+from contextlib import suppress
+from itertools import groupby
+from pathlib import PurePosixPath
+from urllib.parse import urlsplit
+
+from hubwalk.core.errors import InputError, UsageError
+from hubwalk.core.records import Outcome
+from hubwalk.core.times import span_of
+from hubwalk.crawler.redirects import MAX_REDIRECTS
+from hubwalk.snapshot import Snapshot
+from hubwalk.store.nearest import Shown
+from hubwalk.web.asking import Archived, Asked, Download, Reply
+from hubwalk.web.rendering import instant, link
+
+_HITS, _MOST_HITS, _PER_SITE = 20, 500, 3
+_LINKS, _MOST_LINKS = 25, 5_000
+
+
+def search(asked: Asked) -> Reply:
+    words, top = asked.query.get("q", "").strip(), asked.number("top", _HITS, _MOST_HITS) or _HITS
+    is_grouped, relevant_only = not asked.query.get("flat"), bool(asked.query.get("relevant_only"))
+    found = {"words": words, "top": top, "most": _MOST_HITS, "hits": None, "problem": None}
+    if asked.space.snapshot and words:
+        try:
+            hits, trend = asked.space.search(words, top, _PER_SITE * is_grouped, relevant_only)
+        except UsageError as error:
+            found["problem"] = str(error)
+        else:
+            by_site = groupby(hits, lambda hit: hit.site if is_grouped else None)
+            found |= {"hits": hits, "trend": trend, "groups": [(k, list(it)) for k, it in by_site]}
+    return asked.show("search.html", **found)
+
+
+def page(asked: Asked) -> Reply:
+    snapshot, url, when = asked.space.snapshot, asked.text("url"), _date(asked)
+    shown, way = _nearest(snapshot, url, when), list[str]()
+    while asked.query.get("follow") and shown and shown.redirect_to and len(way) < MAX_REDIRECTS:
+        way.append(shown.url)
+        url = shown.redirect_to
+        shown = _nearest(snapshot, url, when)
+    story, quiz = snapshot.why(url), asked.space.quiz
+    can_label = quiz and story.outcome == Outcome.OK and asked.space.has_topic
+    return asked.show(
+        "page.html",
+        story=story,
+        shown=shown,
+        way=way,
+        when=when,
+        question=quiz.labelling.question(story.url) if quiz and can_label else None,
+        is_archived=asked.query.get("view") == "archived",
+        listed=asked.number("links", _LINKS, _MOST_LINKS),
+        blocked=snapshot.blocked,
+    )
+
+
+def archived(asked: Asked) -> Reply:
+    snapshot = asked.space.snapshot
+    try:
+        shown = snapshot.show(asked.text("url"), _date(asked), with_links=False)
+        onward = {"at": instant(shown.fetched_at), "view": "archived", "follow": 1}
+        html = snapshot.replay(shown, lambda url: link("/page", url=url, **onward))
+        notice = "This is neither HTML nor plain text. Download the original to open it."
+    except InputError as error:
+        html, notice = None, str(error)
+    return Archived(html or asked.show("notice.html", notice=notice))
+
+
+def original(asked: Asked) -> Reply:
+    url = asked.text("url")
+    body = asked.space.snapshot.body(url, _date(asked))
+    # Whatever else a page is named, a double click on the file must not run it.
+    suffix = ".pdf" if body.startswith(b"%PDF-") else ".txt"
+    stem = "".join(
+        it for it in PurePosixPath(urlsplit(url).path).stem if it.isalnum() or it in "-_"
+    )
+    return Download(f"{stem[:60] or 'page'}{suffix}", lambda path: path.write_bytes(body))
+
+
+def _date(asked: Asked) -> str | None:
+    if when := asked.query.get("at", "").strip():
+        span_of(when)
+    return when or None
+
+
+def _nearest(snapshot: Snapshot, url: str, when: str | None) -> Shown | None:
+    """None if it has no capture, for which its story gives the reason."""
+    with suppress(InputError):
+        return snapshot.show(url, when)
+    return None
