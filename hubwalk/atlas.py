@@ -69,6 +69,19 @@ class Atlas:
         return self.links.describe(self.communities)
 
     @cached_property
+    def community_sizes(self) -> list[int]:
+        return self.communities.sizes
+
+    def community_name(self, community: int) -> str:
+        """Until the `descriptions` have been made, it goes by its best-linked node."""
+        if "descriptions" in vars(self):
+            return self.descriptions[community].name
+        found = self.communities
+        members = np.flatnonzero(found.membership == community)
+        name = self.graph.names[members[found.inside[members].argmax()]]
+        return f"around {name}" if len(members) > 1 else str(name)
+
+    @cached_property
     def shape(self) -> Shape:
         return shape(self.graph, self.links.level)
 

@@ -7,7 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hubwalk.core.records import MEANINGS, RELEVANT_FROM, SERVER_STATES, Outcome, State
+from hubwalk.core.records import (
+    GONE_STATUSES,
+    MEANINGS,
+    RELEVANT_FROM,
+    SERVER_STATES,
+    Outcome,
+    State,
+)
 from hubwalk.core.sites import SiteSet
 from hubwalk.core.times import utc
 from hubwalk.core.urls import host_of
@@ -64,7 +71,7 @@ def hosts_of(reader: Reader) -> list[Host]:
             stuck = f"left alone until {utc(until):%H:%M:%S}Z, as it is slow or failing{cause}"
         elif denied[host_id] and not (ok or waiting[host_id]):
             stuck = MEANINGS[State.ROBOTS_DENIED.label]
-        elif pages and errors == pages:
+        elif pages and errors == pages and status not in GONE_STATUSES:
             stuck = f"every request failed, the last with: {last}"
         elif waiting[host_id] and delays.get(name, 0) >= max(_SLOW_FROM_S, 2 * settings.delay):
             stuck = f"its robots.txt asks for {delays[name]:g} s between requests"

@@ -314,19 +314,21 @@ class Snapshot:
         """For each period, how many of the pages seen in it match."""
         return self._searcher.trend(query, period, relevant_only, on_progress)
 
-    def show(self, url: str, as_of: When | None = None, *, with_links: bool = True) -> "Shown":
+    def show(
+        self, url: str, as_of: When | None = None, *, most_links: int | None = None
+    ) -> "Shown":
         """The capture nearest to a date, before or after, with the URL's history and links."""
         from hubwalk.store.nearest import nearest_capture
 
         when = self._as_of if as_of is None else as_of
         span = None if when is None else span_of(when)
-        return nearest_capture(Reader(self.folder), url, span, with_links)
+        return nearest_capture(Reader(self.folder), url, span, most_links)
 
     def body(self, url: str, as_of: When | None = None) -> bytes:
         """That capture's body as it was served, but decompressed."""
         from hubwalk.stored import StoredDocuments
 
-        return StoredDocuments(self._reader).behind(self.show(url, as_of, with_links=False))[1]
+        return StoredDocuments(self._reader).behind(self.show(url, as_of, most_links=0))[1]
 
     def replay(self, shown: "Shown", link_to: Callable[[str], str]) -> str | None:
         """A capture as HTML that runs and loads nothing. None unless it is HTML or plain text.

@@ -1,8 +1,10 @@
 """One URL at one time: the capture nearest to a date, its history, and the links to it."""
 
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple
 
 from hubwalk.core.errors import InputError
@@ -49,7 +51,7 @@ class Shown:
     warc_offset: int | None
 
 
-def nearest_capture(reader: Reader, typed: str, when: Span | None, with_links: bool) -> Shown:
+def nearest_capture(reader: Reader, typed: str, when: Span | None, most_links: int | None) -> Shown:
     """Before or after. Without a date, and of several within it, the last. `reader` has no date."""
     with reader.transaction() as connection:
         url_id = known_url(reader, connection, typed)
@@ -98,19 +100,20 @@ def nearest_capture(reader: Reader, typed: str, when: Span | None, with_links: b
     # Before its first capture nothing is known of links either, so those of that time stand in.
     then = None if when is None else when.end if rows[0][1] <= when.end else rows[chosen][-1]
     with Reader(reader.folder, then).transaction() as connection:
-        links = list(in_links(connection, *_names_of(connection, url_id))) if with_links else []
-    out_links = reader.links_of(rows[chosen][0]) if with_links else []
+        links = list(islice(_links_to_any_name(connection, url_id), most_links))
+    out_links = list(islice(reader.links_of(rows[chosen][0]), most_links))
     return Shown(
         *(url, utc(rows[chosen][1]), outcome, status, target, title, text and opening(text), text),
         *(relevance, history, links, out_links, warc_id, offset),
     )
 
 
-def _names_of(connection: sqlite3.Connection, url_id: int) -> list[int]:
-    """The URL, and those whose redirects lead to it."""
+def _links_to_any_name(connection: sqlite3.Connection, url_id: int) -> Iterator[InLink]:
+    """To the URL, and to those whose redirects lead to it."""
     rows = connection.execute(
-        "WITH RECURSIVE names (id) AS (VALUES (?) UNION SELECT url_id FROM latest_captures "
+        "WITH RECURSIVE hops AS MATERIALIZED (SELECT url_id, redirect_to FROM latest_captures "
+        "WHERE redirect_to IS NOT NULL), names (id) AS (VALUES (?) UNION SELECT url_id FROM hops "
         "JOIN names ON redirect_to = names.id) SELECT id FROM names LIMIT ?",
         (url_id, _MOST_NAMES),
     )
-    return [key for (key,) in rows]
+    yield from in_links(connection, *(key for (key,) in rows))

@@ -333,8 +333,8 @@ class Reader:
     def links(self, *, content_only: bool = False) -> Iterator[PageLink]:
         return self._links("latest_captures", f"{IS_HTML} AND {self.chosen}", content_only)
 
-    def links_of(self, capture_id: int) -> list[PageLink]:
-        return list(self._links("captures", f"c.id = {capture_id:d}", content_only=False))
+    def links_of(self, capture_id: int) -> Iterator[PageLink]:
+        return self._links("captures", f"c.id = {capture_id:d}", content_only=False)
 
     def _links(self, captures: str, condition: str, content_only: bool) -> Iterator[PageLink]:
         removed = set(self.removed_urls())

@@ -5,11 +5,11 @@ import re
 from hubwalk.core.errors import UsageError
 from hubwalk.web.asking import Asked, Redirect, Reply
 from hubwalk.web.quiz import SAMPLE_SIZE, Quiz
-from hubwalk.web.rendering import link
+from hubwalk.web.rendering import MOST_LISTED, link
 
 _VERDICTS = {"yes": True, "no": False, "forget": None}
 _OWN_VIEW = re.compile(r"/[a-z]*(?:\?[!-~]*)?")
-_LISTED, _MOST_LISTED = 10, 2_000
+_LISTED = 10
 
 
 def overview(asked: Asked) -> Reply:
@@ -19,7 +19,7 @@ def overview(asked: Asked) -> Reply:
     found, last = space.overview(), space.snapshot.runs[-1]
     # The crawl's own counts are fresher than ours, which are renewed less often the more they cost.
     live = last.progress if found.status.state == "running" else None
-    listed = asked.number("hosts", _LISTED, _MOST_LISTED)
+    listed = asked.number("hosts", _LISTED, MOST_LISTED)
     return asked.show("overview.html", **found._asdict(), live=live, listed=listed)
 
 

@@ -1,5 +1,6 @@
 """The views of the graph: its map, its structure, its changes and its files."""
 
+from concurrent.futures import wait
 from itertools import islice
 from pathlib import Path
 
@@ -8,9 +9,11 @@ from hubwalk.core.errors import UsageError
 from hubwalk.exporting import export
 from hubwalk.web.asking import Asked, Download, Reply
 from hubwalk.web.picture import Picture
+from hubwalk.web.rendering import MOST_LISTED
 from hubwalk.web.reporting import write_report
 
-_LISTED, _MOST_LISTED = 15, 2_000
+_LISTED, _IN_PANEL = 15, 7
+_WAIT_FOR_NAMES_S = 0.3
 # What each holds, and whether it is of the graph.
 _FILES = {
     "report.html": ("The report: one page with method, coverage, map and structure", True),
@@ -28,18 +31,33 @@ _FILES = {
 
 def map_(asked: Asked) -> Reply:
     choice, top = asked.space.choice(asked.query), asked.number("top", DRAWN, MOST_DRAWN)
-    picture, made_at = asked.space.mapped(choice, top)
-    colouring = _colouring(asked, picture)
+    picture, made_at, named = asked.space.mapped(choice, top)
+    if named.running() and picture.nodes < DRAWN:
+        wait([named], _WAIT_FOR_NAMES_S)
     return asked.show(
-        "map.html", choice=choice, top=top, picture=picture, made_at=made_at, colouring=colouring
+        "map.html",
+        choice=choice,
+        top=top,
+        awaits_names=not named.done(),
+        picture=named.result() if named.done() else picture,
+        made_at=made_at,
+        colouring=_colouring(asked, picture),
     )
 
 
+def legend(asked: Asked) -> Reply:
+    return asked.show("legend.html", picture=_named_picture(asked))
+
+
 def still(asked: Asked) -> Reply:
-    choice, top = asked.space.choice(asked.query), asked.number("top", DRAWN, MOST_DRAWN)
-    picture = asked.space.mapped(choice, top).picture
+    picture = _named_picture(asked)
     svg = asked.show("map.svg", still=picture.still(_colouring(asked, picture)), with_legend=True)
     return Download(f"{asked.space.name}-map.svg", lambda path: path.write_text(svg, "utf-8"))
+
+
+def _named_picture(asked: Asked) -> Picture:
+    choice, top = asked.space.choice(asked.query), asked.number("top", DRAWN, MOST_DRAWN)
+    return asked.space.mapped(choice, top, as_last_seen=True).named.result()
 
 
 def _colouring(asked: Asked, picture: Picture) -> str:
@@ -47,8 +65,8 @@ def _colouring(asked: Asked, picture: Picture) -> str:
 
 
 def node(asked: Asked) -> Reply:
-    choice, listed = asked.space.choice(asked.query), _listed(asked)
-    atlas = asked.space.structure(choice)
+    choice, listed = asked.space.choice(asked.query), _listed(asked, _IN_PANEL)
+    atlas = asked.space.atlas(choice, as_last_seen=True)
     try:
         site = atlas.site(asked.text("node"))
     except UsageError:
@@ -66,7 +84,8 @@ def node(asked: Asked) -> Reply:
 
 
 def edge(asked: Asked) -> Reply:
-    atlas, listed = asked.space.atlas(asked.space.choice(asked.query)), _listed(asked)
+    choice, listed = asked.space.choice(asked.query), _listed(asked, _IN_PANEL)
+    atlas = asked.space.atlas(choice, as_last_seen=True)
     ends = tuple(atlas.links.find(asked.text(end)) for end in ("source", "target"))
     sides = [
         (source, target, count, list(islice(atlas.links.links(source, target), listed)))
@@ -125,5 +144,5 @@ def _files(asked: Asked) -> dict[str, tuple[str, bool]]:
     return {name: it for name, it in _FILES.items() if it[1] or asked.space.is_snapshot}
 
 
-def _listed(asked: Asked) -> int:
-    return asked.number("listed", _LISTED, _MOST_LISTED) or _LISTED
+def _listed(asked: Asked, usual: int = _LISTED) -> int:
+    return asked.number("listed", usual, MOST_LISTED) or usual

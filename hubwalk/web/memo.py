@@ -72,9 +72,14 @@ class Memo:
         self._kinds: dict[str, dict[Hashable, _Job]] = {}
         self._lock = threading.Lock()
 
-    def get(self, doing: str, key: Hashable, make: Callable[[OnWork], Value]) -> Value:
-        """`doing` says what kind of work it is. Beside a crawl, the result may lag a little."""
-        job, patience_s = self._job(doing, key, make), PATIENCE_S.get()
+    def get(
+        self, doing: str, key: Hashable, make: Callable[[OnWork], Value], as_last_seen: bool = False
+    ) -> Value:
+        """`doing` says what kind of work it is.
+
+        Beside a crawl the result may lag a little, and `as_last_seen` is not renewed at all.
+        """
+        job, patience_s = self._job(doing, key, make, as_last_seen), PATIENCE_S.get()
         if patience_s is not None:
             if (older := job.older) and not wait([job.future], _WAIT_FOR_NEWER_S).done:
                 job = older
@@ -87,7 +92,7 @@ class Memo:
         value: Value = job.future.result()
         return value
 
-    def _job(self, doing: str, key: Hashable, make: Callable[[OnWork], Any]) -> _Job:
+    def _job(self, doing: str, key: Hashable, make: Callable[[OnWork], Any], stays: bool) -> _Job:
         edition = self._edition()
         with self._lock:
             jobs = self._kinds.setdefault(doing, {})
@@ -96,7 +101,7 @@ class Memo:
                 is_same_crawl = job and edition.is_running and job.edition[:2] == edition[:2]
                 if not (job and is_same_crawl):
                     job = _Job(make, edition, None)
-                elif time.monotonic() >= job.renew_at:
+                elif time.monotonic() >= job.renew_at and not stays:
                     job = _Job(make, edition, None if job.future.exception() else job)
             jobs[key] = job
             for unused in list(jobs)[:-_KEPT_OF_A_KIND]:

@@ -12,10 +12,10 @@ from hubwalk.crawler.redirects import MAX_REDIRECTS
 from hubwalk.snapshot import Snapshot
 from hubwalk.store.nearest import Shown
 from hubwalk.web.asking import Archived, Asked, Download, Reply
-from hubwalk.web.rendering import instant, link
+from hubwalk.web.rendering import MOST_LISTED, instant, link
 
 _HITS, _MOST_HITS, _PER_SITE = 20, 500, 3
-_LINKS, _MOST_LINKS = 25, 5_000
+_LINKS = 15
 
 
 def search(asked: Asked) -> Reply:
@@ -50,7 +50,7 @@ def page(asked: Asked) -> Reply:
         when=when,
         question=quiz.labelling.question(story.url) if quiz and can_label else None,
         is_archived=asked.query.get("view") == "archived",
-        listed=asked.number("links", _LINKS, _MOST_LINKS),
+        listed=asked.number("links", _LINKS, MOST_LISTED),
         blocked=snapshot.blocked,
     )
 
@@ -58,7 +58,7 @@ def page(asked: Asked) -> Reply:
 def archived(asked: Asked) -> Reply:
     snapshot = asked.space.snapshot
     try:
-        shown = snapshot.show(asked.text("url"), _date(asked), with_links=False)
+        shown = snapshot.show(asked.text("url"), _date(asked), most_links=0)
         onward = {"at": instant(shown.fetched_at), "view": "archived", "follow": 1}
         html = snapshot.replay(shown, lambda url: link("/page", url=url, **onward))
         notice = "This is neither HTML nor plain text. Download the original to open it."
@@ -87,5 +87,5 @@ def _date(asked: Asked) -> str | None:
 def _nearest(snapshot: Snapshot, url: str, when: str | None) -> Shown | None:
     """None if it has no capture, for which its story gives the reason."""
     with suppress(InputError):
-        return snapshot.show(url, when)
+        return snapshot.show(url, when, most_links=MOST_LISTED + 1)
     return None

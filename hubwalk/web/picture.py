@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -53,6 +53,7 @@ class Picture:
     level: Level
     nodes: int  # of the whole graph
     edges: int
+    modularity: float
     colours: dict[str, list[str]]  # for each way of colouring, each site's
     legends: dict[str, list[Key]]
     tier: int  # the weakest that is drawn at first
@@ -107,8 +108,7 @@ def picture_of(atlas: Atlas, top: int) -> Picture:
     drawing = atlas.drawing(top)
     sites = drawing.sites
     colours = {"community": [community_colour(atlas, it.community) for it in sites]}
-    names = {community_colour(atlas, it.community): it.name for it in atlas.descriptions[:10]}
-    keys = {"community": names | {OTHER: "smaller ones"}}
+    keys = {"community": _community_names(atlas)}
     if "relevant_pages" in atlas.graph.attributes:
         colours["relevance"] = list(map(_relevance_colour, sites))
         shares = {colour: name for _, colour, name in _BY_SHARE}
@@ -121,15 +121,27 @@ def picture_of(atlas: Atlas, top: int) -> Picture:
         legends[colouring] = [Key(it, name, counts[it]) for it, name in named.items() if counts[it]]
     wanted = min(max(_FEW_EDGES, _USUAL_EDGES_A_NODE * len(sites)), _MANY_EDGES)
     tier = max(1, int((np.bincount(drawing.ties.tiers)[1:].cumsum() <= wanted).sum()))
-    sizes = atlas.graph.node_count, atlas.graph.edge_count
+    sizes = atlas.graph.node_count, atlas.graph.edge_count, atlas.communities.modularity
     return Picture(drawing, atlas.links.level, *sizes, colours, legends, tier)
 
 
+def with_names(picture: Picture, atlas: Atlas) -> Picture:
+    _ready = atlas.descriptions
+    names = _community_names(atlas)
+    keys = [key._replace(name=names[key.colour]) for key in picture.legends["community"]]
+    return replace(picture, legends=picture.legends | {"community": keys})
+
+
+def _community_names(atlas: Atlas) -> dict[str, str]:
+    """By colour."""
+    named = range(min(len(PALETTE), len(atlas.community_sizes)))
+    names = {community_colour(atlas, it): atlas.community_name(it) for it in named}
+    return names | {OTHER: "smaller ones"}
+
+
 def community_colour(atlas: Atlas, community: int) -> str:
-    is_large = community < len(PALETTE) and (
-        atlas.descriptions[community].nodes > 1 or community == 0
-    )
-    return PALETTE[community] if is_large else OTHER
+    is_alone = community > 0 and atlas.community_sizes[community] == 1
+    return OTHER if is_alone or community >= len(PALETTE) else PALETTE[community]
 
 
 def _relevance_colour(site: Site) -> str:

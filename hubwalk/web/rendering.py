@@ -21,6 +21,7 @@ from hubwalk.web import charts
 from hubwalk.web.picture import community_colour
 
 STATIC = Path(__file__).with_name("static")
+MOST_LISTED = 2_000
 _NOUNS = {"page": "page", "host": "host", "domain": "domain", "tld": "top-level domain"}
 # XML has no way to write the first, and the others would turn the text around them backwards.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff\u202d\u202e]")
@@ -62,7 +63,6 @@ def _environment() -> Environment:
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
@@ -76,12 +76,14 @@ def _environment() -> Environment:
         LEVELS=LEVELS,
         MEANINGS=MEANINGS,
         DRY_TOPIC=DRY_TOPIC,
+        MOST_LISTED=MOST_LISTED,
         MOST_TIERS=MOST_TIERS,
         RELEVANT_FROM=RELEVANT_FROM,
         VERSION=VERSION,
     )
     environment.filters.update(
         number=lambda it: f"{it:,.0f}" if it == int(it) else f"{it:,.4g}",
+        capped=lambda it: f"over {MOST_LISTED:,}" if it > MOST_LISTED else f"{it:,}",
         percent=_percent,
         counted=wording.counted,
         minute=lambda it: f"{it:%Y-%m-%d %H:%M}Z",

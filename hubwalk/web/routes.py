@@ -34,6 +34,7 @@ _PAGES: dict[str, View] = {
 _PARTS: dict[str, View] = {
     "/map/node": graphviews.node,
     "/map/edge": graphviews.edge,
+    "/map/legend": graphviews.legend,
     "/map.svg": graphviews.still,
     "/archived": pageviews.archived,
     "/original": pageviews.original,

@@ -74,10 +74,8 @@ class Workbench:
         """The map is made while the user reads the first page. Each view reports its own errors."""
         space = self._space
         with suppress(HubwalkError):
-            if space.is_snapshot:
-                space.overview()
             if not space.is_running:
-                space.mapped(space.choice({}), DRAWN)
+                space.mapped(space.choice({}), DRAWN).named.result()
                 space.structure(space.choice({}))
 
 

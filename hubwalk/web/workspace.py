@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -21,8 +22,8 @@ from hubwalk.snapshot import Snapshot, Status
 from hubwalk.store.harvest import HarvestPoint
 from hubwalk.store.reader import Reader
 from hubwalk.store.schema import CATALOGUE
-from hubwalk.web.memo import Edition, Memo
-from hubwalk.web.picture import Picture, picture_of
+from hubwalk.web.memo import Edition, Memo, in_thread
+from hubwalk.web.picture import Picture, picture_of, with_names
 from hubwalk.web.quiz import Quiz
 
 FILTERS = {
@@ -56,6 +57,7 @@ class Overview(NamedTuple):
 class Mapped(NamedTuple):
     picture: Picture
     made_at: datetime
+    named: Future[Picture]  # with the communities' own names, which take longer
 
 
 class Workspace:
@@ -126,14 +128,14 @@ class Workspace:
             lambda _: Overview(snapshot.status(), snapshot.harvest(), snapshot.hosts()),
         )
 
-    def atlas(self, choice: Choice) -> Atlas:
+    def atlas(self, choice: Choice, *, as_last_seen: bool = False) -> Atlas:
         def make(_: OnWork) -> Atlas:
             atlas = Atlas(LinkMap(self.source, choice.level, **self.graph_options(choice)))
-            for site in atlas.top(1):  # which ranks them, and finds communities and names
+            for site in atlas.top(1):  # all that a click on a node needs
                 atlas.site(site.name)
             return atlas
 
-        return self._memo.get("Ranking the graph", choice, make)
+        return self._memo.get("Ranking the graph", choice, make, as_last_seen)
 
     def structure(self, choice: Choice) -> Atlas:
         def make(_: OnWork) -> Atlas:
@@ -143,12 +145,13 @@ class Workspace:
 
         return self._memo.get("Measuring the graph", choice, make)
 
-    def mapped(self, choice: Choice, top: int) -> Mapped:
+    def mapped(self, choice: Choice, top: int, *, as_last_seen: bool = False) -> Mapped:
         def make(_: OnWork) -> Mapped:
-            now = datetime.now(UTC)
-            return Mapped(picture_of(self.atlas(choice), top), now)
+            now, atlas = datetime.now(UTC), self.atlas(choice)
+            picture = picture_of(atlas, top)
+            return Mapped(picture, now, in_thread(lambda: with_names(picture, atlas)))
 
-        return self._memo.get("Drawing the map", (choice, top), make)
+        return self._memo.get("Drawing the map", (choice, top), make, as_last_seen)
 
     def changes(self, start: str | None, end: str | None, level: Level) -> Diff:
         def make(_: OnWork) -> Diff:

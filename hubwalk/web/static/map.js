@@ -68,6 +68,17 @@ const map = (() => {
     element("still").replaceChildren(new DOMParser().parseFromString(svg, "image/svg+xml").documentElement);
   }
 
+  /** On a large snapshot the communities' names take longer than the map. */
+  async function showNames(path) {
+    const named = new DOMParser().parseFromString(await (await fetch(path)).text(), "text/html");
+    for (const key of named.querySelectorAll("[data-legend=community] button")) {
+      const own = document.querySelector(`[data-legend=community] [data-colour="${key.dataset.colour}"]`);
+      own?.replaceChildren(...key.childNodes);
+      own?.setAttribute("title", key.title);
+    }
+  }
+
+  if (element("legends")?.dataset.named) showNames(element("legends").dataset.named).catch(() => {});
   const probe = document.createElement("canvas");
   if (probe.getContext("webgl2") ?? probe.getContext("webgl")) {
     stage.classList.add("live");

@@ -65,13 +65,13 @@ class MapView {
     this.sigma.resize().refresh();
     const cameraState = { x: 0.5, y: 0.5, ratio: 1, angle: 0 };
     const [left, right] = [0, 1].map((it) => this.sigma.graphToViewport({ x: it, y: 0 }, { cameraState }).x);
-    this.sizes = radii.map((it) => Math.max(1, it * (right - left)));
+    this.sizes = radii.map((it) => Math.max(1.3, it * (right - left)));
     const graph = new graphology.Graph({ multi: true });
     for (const node of this.nodes.toReversed().sort((a, b) => isLit(a) - isLit(b))) {
       const color = isLit(node) ? colours[node] : MapView.tint(colours[node], 0.16);
       graph.addNode(node, { x: x[node], y: y[node], size: this.sizes[node], color });
     }
-    const strength = this.lit ? 0.08 : this.edges.length > 1500 ? 0.25 : 0.36;
+    const strength = this.lit ? 0.08 : this.edges.length > 1500 ? 0.21 : 0.36;
     for (const edge of this.edges.toReversed().sort((a, b) => isChosen(a) - isChosen(b))) {
       const size = edge === chosen.edge ? 3 : widths[edge] * (isChosen(edge) ? 1.3 : 1);
       const color = MapView.tint(colours[sources[edge]], isChosen(edge) ? 0.7 : strength);
