@@ -11,7 +11,7 @@ from hubwalk.config.settings import Settings
 from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.progress import OnWork
-from hubwalk.core.records import Outcome
+from hubwalk.core.records import Outcome, WordWeight
 from hubwalk.core.sites import Level, SiteSet, host_in, typed_site
 from hubwalk.core.times import When, end_of, span_of
 from hubwalk.store.labels import Labels
@@ -187,15 +187,19 @@ class Snapshot:
 
         return verify_snapshot(Reader(self.folder))
 
-    def why(self, url: str) -> Story:
-        """How a URL was found, what became of it, and the words that decided its relevance."""
+    def why(self, url: str, words_for: Callable[[Story], list[WordWeight]] | None = None) -> Story:
+        """How a URL was found, what became of it, and the words that decided its relevance.
+
+        `words_for` is that of a `SnapshotTopic`, for a caller who keeps one.
+        """
         story = story_of(self._reader, url)
         is_judged = story.relevance is not None or (story.outcome == "queued" and story.in_links)
         if is_judged and self.settings.has_topic:
             from hubwalk.topics import SnapshotTopic
 
             try:
-                return replace(story, words=SnapshotTopic(self._reader).words_for(story))
+                words_for = words_for or SnapshotTopic(self._reader).words_for
+                return replace(story, words=words_for(story))
             except InputError as error:  # the rest of the story needs no model
                 log.warning("The deciding words are left out. %s", error)
         return story

@@ -19,7 +19,7 @@ from hubwalk.core.records import CAPTURED_STATES, Outcome, State
 from hubwalk.core.sites import site_of
 from hubwalk.core.sketches import is_brief
 from hubwalk.core.urls import host_of
-from hubwalk.store.columns import COUNT_URLS, all_fingerprints
+from hubwalk.store.columns import COUNT_URLS, find_urls
 from hubwalk.store.schema import TARGET_DTYPE
 
 # So many different texts that name one canonical URL are a site's mistake, and not one page.
@@ -132,11 +132,7 @@ def _index_pages(connection: sqlite3.Connection, text_of: TextOf) -> list[tuple[
         for url_id, spelled, state in connection.execute(query)
         if (folder := folder_of_index(url := identity(spelled)))
     ]
-    if not indexes:
-        return []
-    keys = all_fingerprints(connection)
-    found = np.flatnonzero(np.isin(keys, [key for _, _, _, key in indexes]))
-    folders = dict(zip(keys[found].tolist(), found.tolist(), strict=True))
+    folders = find_urls(connection, [key for _, _, _, key in indexes])
     pairs = []
     for url_id, url, state, key in indexes:
         if (folder_id := folders.get(key)) is not None:

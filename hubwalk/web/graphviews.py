@@ -8,12 +8,13 @@ from hubwalk.atlas import DRAWN, MOST_DRAWN
 from hubwalk.core.errors import UsageError
 from hubwalk.exporting import export
 from hubwalk.web.asking import Asked, Download, Reply
+from hubwalk.web.memo import in_thread
 from hubwalk.web.picture import Picture
 from hubwalk.web.rendering import MOST_LISTED
 from hubwalk.web.reporting import write_report
 
 _LISTED, _IN_PANEL = 15, 7
-_WAIT_FOR_NAMES_S = 0.3
+_FEW_EDGES, _WAIT_FOR_NAMES_S = 20_000, 0.4  # so a small map comes with its names
 # What each holds, and whether it is of the graph.
 _FILES = {
     "report.html": ("The report: one page with method, coverage, map and structure", True),
@@ -31,17 +32,17 @@ _FILES = {
 
 def map_(asked: Asked) -> Reply:
     choice, top = asked.space.choice(asked.query), asked.number("top", DRAWN, MOST_DRAWN)
-    picture, made_at, named = asked.space.mapped(choice, top)
-    if named.running() and picture.nodes < DRAWN:
-        wait([named], _WAIT_FOR_NAMES_S)
+    mapped = asked.space.mapped(choice, top)
+    if mapped.lacks_names and mapped.picture.edges < _FEW_EDGES:
+        wait([in_thread(mapped.named)], _WAIT_FOR_NAMES_S)
     return asked.show(
         "map.html",
         choice=choice,
         top=top,
-        awaits_names=not named.done(),
-        picture=named.result() if named.done() else picture,
-        made_at=made_at,
-        colouring=_colouring(asked, picture),
+        awaits_names=mapped.lacks_names,
+        picture=mapped.picture,
+        made_at=mapped.made_at,
+        colouring=_colouring(asked, mapped.picture),
     )
 
 
@@ -57,7 +58,7 @@ def still(asked: Asked) -> Reply:
 
 def _named_picture(asked: Asked) -> Picture:
     choice, top = asked.space.choice(asked.query), asked.number("top", DRAWN, MOST_DRAWN)
-    return asked.space.mapped(choice, top, as_last_seen=True).named.result()
+    return asked.space.mapped(choice, top, as_last_seen=True).named()
 
 
 def _colouring(asked: Asked, picture: Picture) -> str:
@@ -110,8 +111,8 @@ def changes(asked: Asked) -> Reply:
     except UsageError as error:
         problem = str(error) if start or end else None
         return asked.show("changes.html", diff=None, problem=problem, **values)
-    pages = found.pages(*filter(None, [asked.query.get("change")]))
-    return asked.show("changes.html", diff=found, pages=pages, **values)
+    pages = found.pages.get(asked.query.get("change", ""), [])
+    return asked.show("changes.html", diff=found.diff, pages=pages, edges_by=found.edges, **values)
 
 
 def exports(asked: Asked) -> Reply:

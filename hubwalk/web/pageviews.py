@@ -1,6 +1,6 @@
 """The views that find a page and show it."""
 
-from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
@@ -9,9 +9,8 @@ from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.records import Outcome
 from hubwalk.core.times import span_of
 from hubwalk.crawler.redirects import MAX_REDIRECTS
-from hubwalk.snapshot import Snapshot
-from hubwalk.store.nearest import Shown
 from hubwalk.web.asking import Archived, Asked, Download, Reply
+from hubwalk.web.memo import in_thread
 from hubwalk.web.rendering import MOST_LISTED, instant, link
 
 _HITS, _MOST_HITS, _PER_SITE = 20, 500, 3
@@ -34,13 +33,14 @@ def search(asked: Asked) -> Reply:
 
 
 def page(asked: Asked) -> Reply:
-    snapshot, url, when = asked.space.snapshot, asked.text("url"), _date(asked)
-    shown, way = _nearest(snapshot, url, when), list[str]()
+    space, url, when = asked.space, asked.text("url"), _date(asked)
+    telling = in_thread(partial(space.why, url))  # both read every link, and may do so at once
+    shown, way = space.shown(url, when), list[str]()
     while asked.query.get("follow") and shown and shown.redirect_to and len(way) < MAX_REDIRECTS:
         way.append(shown.url)
         url = shown.redirect_to
-        shown = _nearest(snapshot, url, when)
-    story, quiz = snapshot.why(url), asked.space.quiz
+        shown = space.shown(url, when)
+    story, quiz = space.why(url) if way else telling.result(), space.quiz
     can_label = quiz and story.outcome == Outcome.OK and asked.space.has_topic
     return asked.show(
         "page.html",
@@ -51,16 +51,16 @@ def page(asked: Asked) -> Reply:
         question=quiz.labelling.question(story.url) if quiz and can_label else None,
         is_archived=asked.query.get("view") == "archived",
         listed=asked.number("links", _LINKS, MOST_LISTED),
-        blocked=snapshot.blocked,
+        blocked=space.snapshot.blocked,
     )
 
 
 def archived(asked: Asked) -> Reply:
-    snapshot = asked.space.snapshot
     try:
-        shown = snapshot.show(asked.text("url"), _date(asked), most_links=0)
+        if not (shown := asked.space.shown(url := asked.text("url"), _date(asked))):
+            raise InputError(f"{url} is not in the archive.")
         onward = {"at": instant(shown.fetched_at), "view": "archived", "follow": 1}
-        html = snapshot.replay(shown, lambda url: link("/page", url=url, **onward))
+        html = asked.space.snapshot.replay(shown, lambda to: link("/page", url=to, **onward))
         notice = "This is neither HTML nor plain text. Download the original to open it."
     except InputError as error:
         html, notice = None, str(error)
@@ -82,10 +82,3 @@ def _date(asked: Asked) -> str | None:
     if when := asked.query.get("at", "").strip():
         span_of(when)
     return when or None
-
-
-def _nearest(snapshot: Snapshot, url: str, when: str | None) -> Shown | None:
-    """None if it has no capture, for which its story gives the reason."""
-    with suppress(InputError):
-        return snapshot.show(url, when, most_links=MOST_LISTED + 1)
-    return None

@@ -58,7 +58,7 @@ def write_report(space: Workspace, choice: Choice, path: Path, title: str | None
     with replacing(path) as file:  # first, so that a bad path costs no wait
         scripts = [(STATIC / name).read_text("utf-8") for name in _SCRIPTS]
         hashes = (b64encode(hashlib.sha256(it.encode()).digest()).decode() for it in scripts)
-        options, picture = space.options, space.mapped(choice, _DRAWN).named.result()
+        options, picture = space.options, space.mapped(choice, _DRAWN).named()
         choices = [FILTERS[name].lower() for name in choice.filters]
         choices += [words for name, words in _FURTHER_OPTIONS.items() if options.get(name)]
         if (weight := options.get("weight", "links")) != "links":

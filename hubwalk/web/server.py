@@ -75,8 +75,7 @@ class Workbench:
         space = self._space
         with suppress(HubwalkError):
             if not space.is_running:
-                space.mapped(space.choice({}), DRAWN).named.result()
-                space.structure(space.choice({}))
+                space.mapped(space.choice({}), DRAWN)
 
 
 def serve(

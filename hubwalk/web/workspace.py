@@ -2,29 +2,35 @@
 
 import threading
 from collections.abc import Mapping
-from concurrent.futures import Future
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hubwalk.atlas import Atlas
-from hubwalk.comparing import Diff, diff
+from hubwalk.comparing import Diff, EdgeChange, diff
 from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.progress import OnWork
+from hubwalk.core.records import WordWeight
 from hubwalk.core.sites import LEVELS, Level
+from hubwalk.fates import PageChange
 from hubwalk.hosts import Host
 from hubwalk.linkmap import LinkMap
 from hubwalk.searching import Point, Results, Searcher
 from hubwalk.snapshot import Snapshot, Status
 from hubwalk.store.harvest import HarvestPoint
+from hubwalk.store.nearest import Shown
 from hubwalk.store.reader import Reader
 from hubwalk.store.schema import CATALOGUE
-from hubwalk.web.memo import Edition, Memo, in_thread
+from hubwalk.store.story import Story
+from hubwalk.topics import SnapshotTopic
+from hubwalk.web.memo import Edition, Memo
 from hubwalk.web.picture import Picture, picture_of, with_names
 from hubwalk.web.quiz import Quiz
+from hubwalk.web.rendering import MOST_LISTED
 
 FILTERS = {
     "crawled_only": "Fetched only",
@@ -54,10 +60,26 @@ class Overview(NamedTuple):
     hosts: list[Host]
 
 
-class Mapped(NamedTuple):
-    picture: Picture
-    made_at: datetime
-    named: Future[Picture]  # with the communities' own names, which take longer
+class Mapped:
+    def __init__(self, atlas: Atlas, top: int) -> None:
+        self.made_at, self.picture = datetime.now(UTC), picture_of(atlas, top)
+        self._atlas: Atlas | None = atlas
+
+    @property
+    def lacks_names(self) -> bool:
+        return self._atlas is not None
+
+    def named(self) -> Picture:
+        """With the communities' own names, which take longer than the rest."""
+        if atlas := self._atlas:
+            self.picture, self._atlas = with_names(self.picture, atlas), None
+        return self.picture
+
+
+class Changes(NamedTuple):
+    diff: Diff
+    pages: dict[str, list[PageChange]]  # by change, and under "" all but the unchanged
+    edges: dict[str, list[EdgeChange]]
 
 
 class Workspace:
@@ -69,7 +91,8 @@ class Workspace:
             raise InputError(f"{self.source} does not exist. Name a snapshot or an edge list.")
         self.name = self.source.resolve().name
         self.is_snapshot = self.source.is_dir()
-        self._memo, self._searching = Memo(self._edition), threading.Lock()
+        self._memo = Memo(self._edition)
+        self._searching, self._judging = threading.Lock(), threading.Lock()
         self.quiz = Quiz(self.snapshot) if self.is_snapshot else None
 
     @cached_property
@@ -146,20 +169,45 @@ class Workspace:
         return self._memo.get("Measuring the graph", choice, make)
 
     def mapped(self, choice: Choice, top: int, *, as_last_seen: bool = False) -> Mapped:
-        def make(_: OnWork) -> Mapped:
-            now, atlas = datetime.now(UTC), self.atlas(choice)
-            picture = picture_of(atlas, top)
-            return Mapped(picture, now, in_thread(lambda: with_names(picture, atlas)))
+        return self._memo.get(
+            "Drawing the map",
+            (choice, top),
+            lambda _: Mapped(self.atlas(choice), top),
+            as_last_seen,
+        )
 
-        return self._memo.get("Drawing the map", (choice, top), make, as_last_seen)
-
-    def changes(self, start: str | None, end: str | None, level: Level) -> Diff:
-        def make(_: OnWork) -> Diff:
+    def changes(self, start: str | None, end: str | None, level: Level) -> Changes:
+        def make(_: OnWork) -> Changes:
             found = diff(self.source, start=start, end=end, level=level, **self.options)
-            _ready = found.counts, found.edges, found.movers, found.lifetimes
-            return found
+            _ready = found.movers, found.lifetimes
+            pages = {"": found.pages(), **{name: found.pages(name) for name in found.counts}}
+            edges = {name: list(it) for name, it in groupby(found.edges, lambda it: it.change)}
+            return Changes(found, pages, {"gained": [], "lost": [], **edges})
 
         return self._memo.get("Comparing the two dates", (start, end, level), make)
+
+    def shown(self, url: str, when: str | None) -> Shown | None:
+        """None if it has no capture, for which its story gives the reason."""
+
+        def make(_: OnWork) -> Shown | None:
+            with suppress(InputError):
+                return self.snapshot.show(url, when, most_links=MOST_LISTED + 1)
+            return None
+
+        return self._memo.get("Reading the page", (url, when), make)
+
+    def why(self, url: str) -> Story:
+        """Reading the pages that the topic is fitted on is most of the work, so that is kept."""
+
+        def make(_: OnWork) -> SnapshotTopic:
+            return SnapshotTopic(Reader(self.source))
+
+        def words_for(story: Story) -> list[WordWeight]:
+            topic = self._memo.get("Fitting the topic", None, make)
+            with self._judging:
+                return topic.words_for(story)
+
+        return self.snapshot.why(url, words_for)
 
     def search(
         self, query: str, top: int, per_site: int, relevant_only: bool
