@@ -19,6 +19,8 @@ PACKAGES = {
     "events@3.3.0": None,
     "@kurkle/color@0.6.6": None,
 }
+# Without WebGL, sigma.js throws while it loads.
+WITH_WEBGL = 'if (document.createElement("canvas").getContext("webgl")) {\n%s\n}'
 
 
 def main() -> None:
@@ -35,6 +37,7 @@ def main() -> None:
                     if re.search(r"(?i)</script|<!--", code):
                         raise SystemExit(f"{package} could not stand inside a report's <script>.")
                     code = re.sub(r"(?m)^//# sourceMappingURL=.*", "", code)
+                    code = WITH_WEBGL % code.strip() if wanted[1] == "sigma.js" else code
                     (VENDOR / wanted[1]).write_text(f"{code.strip()}\n", "utf-8")
     (VENDOR / "LICENSES.txt").write_text(f"\n\n{'-' * 80}\n\n".join(licences) + "\n", "utf-8")
 

@@ -66,6 +66,16 @@ def run_json(*arguments):
     return json.loads(result.stdout)
 
 
+@contextmanager
+def started(command, **options):
+    """A process, which is ended afterwards."""
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():
@@ -227,11 +237,10 @@ def generated_web(**options):
     """The demo's web, served from a thread."""
     loop = asyncio.new_event_loop()
     serving = serve(GeneratedWeb(**options))
-    served = loop.run_until_complete(serving.__aenter__())
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
     try:
-        yield served
+        yield asyncio.run_coroutine_threadsafe(serving.__aenter__(), loop).result()
     finally:
         asyncio.run_coroutine_threadsafe(serving.__aexit__(None, None, None), loop).result()
         loop.call_soon_threadsafe(loop.stop)

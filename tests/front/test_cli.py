@@ -41,6 +41,8 @@ def test_the_demo_runs_twice_without_overwriting(tmp_path):
         assert int(shares["focused"][:-1]) > 1.7 * int(shares["breadth-first"][:-1])
         assert "bird-atlas.test" in result.stdout
         assert hubwalk.open(tmp_path / name).status().pages == 200
+        assert f"{name}/report.html" in result.stderr
+        assert "bird-atlas.test" in (tmp_path / name / "report.html").read_text()
 
 
 @pytest.mark.parametrize(

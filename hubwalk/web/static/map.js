@@ -79,8 +79,7 @@ const map = (() => {
   }
 
   if (element("legends")?.dataset.named) showNames(element("legends").dataset.named).catch(() => {});
-  const probe = document.createElement("canvas");
-  if (probe.getContext("webgl2") ?? probe.getContext("webgl")) {
+  if (globalThis.Sigma) { // only with WebGL
     stage.classList.add("live");
     stage.querySelector(".zoom").hidden = false;
     const look = { tier: Number(stage.dataset.tier), colouring: colour?.value ?? "community" };
