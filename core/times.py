@@ -68,8 +68,8 @@ def _readings(text: str) -> list[list[int]]:
         for number, name in enumerate(_MONTHS.split(), 1)
         if len(word) > 2 and name.startswith(word)
     ]
-    numbers = [int(word) for word in words if word.isdigit()]
-    years = [int(word) for word in words if word.isdigit() and len(word) == 4]
+    numbers = [int(word) for word in words if word.isdecimal()]
+    years = [int(word) for word in words if word.isdecimal() and len(word) == 4]
     if len(years) != 1 or len(months) > 1 or not len(months) + len(numbers) == len(words) <= 3:
         return []
     is_year_first = numbers[0] == years[0]

@@ -39,6 +39,7 @@ class Admission:
         if not visit.paid and self._is_unwanted(visit):
             return True
         if visit.paid and visit.host in parts.ledger.scope.blocked:  # since it took its place
+            parts.blocks.retries += [visit] * self._is_retry(visit)
             self.skip(visit, State.BLOCKED)
             return True
         if state := parts.health.parked_as(origin := origin_of(visit.url)):

@@ -17,8 +17,10 @@ from hubwalk.core.urls import host_of, typed_url
 from hubwalk.store.editor import editing
 from hubwalk.store.labelfile import read_labels, verdict_of
 from hubwalk.store.labels import Labels
+from hubwalk.store.lock import is_locked
 from hubwalk.store.material import Candidate, Material
 from hubwalk.store.reader import Reader
+from hubwalk.store.schema import CATALOGUE
 from hubwalk.topics import SnapshotTopic
 
 _FEWEST_FOR_PRECISION, _MOST_SKIPPED = 10, 0.15
@@ -94,12 +96,21 @@ class Labelling:
         return list(news.values())
 
     def rescore(self) -> bool:
-        """Score all stored pages under the labels. False if a running crawl will do that."""
+        """Score all stored pages under the labels. False if a crawl runs, which will do that.
+
+        The lock is taken only to write, so a crawl can begin meanwhile.
+        """
+        folder = self._reader.folder
         if not self._labels.since(self._labels.learned())[0]:
             return True
-        with suppress(SnapshotInUse), editing(self._reader.folder) as editor:
-            topic = SnapshotTopic(editor)
-            editor.set_scores(list(topic.scores()))
+        if is_locked(folder):
+            return False
+        changed_at, topic = (folder / CATALOGUE).stat().st_mtime_ns, SnapshotTopic(self._reader)
+        scores = list(topic.scores())
+        if (folder / CATALOGUE).stat().st_mtime_ns != changed_at:
+            return self.rescore()
+        with suppress(SnapshotInUse), editing(folder) as editor:
+            editor.set_scores(scores)
             editor.commit()
             self._labels.mark_learned(topic.last_label)
             return True

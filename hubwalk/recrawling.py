@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from hubwalk.analysis.change import urgencies
 from hubwalk.blocking import run_to_end
 from hubwalk.config.settings import SETTINGS_OF_RECRAWL, Settings
-from hubwalk.core.errors import UsageError
+from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.records import Progress
 from hubwalk.crawler.engine import run_crawl
@@ -117,3 +118,6 @@ def _score(path: Path) -> None:
         assert last
         score_pages(editor, f"(run_id >= {last.first_run} OR {UNSCORED})")
         editor.commit()
+    if (snapshot := Snapshot(path)).settings.has_topic:  # for labels that came meanwhile
+        with suppress(InputError):  # which `score_pages` has reported
+            snapshot.labelling().rescore()

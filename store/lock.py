@@ -1,5 +1,6 @@
 """One crawl at a time in a snapshot. The operating system frees the lock if the crawl dies."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,10 +10,12 @@ from filelock import FileLock, Timeout
 from hubwalk.core.errors import SnapshotInUse
 from hubwalk.store.schema import LOCK
 
+_PROBING = threading.Lock()  # or one thread would take another's probe for a crawl
+
 
 @contextmanager
-def locked(folder: Path, wait_s: float = 0.3) -> Iterator[None]:
-    """The short wait lets a reader's `is_locked` pass."""
+def locked(folder: Path, wait_s: float = 2.0) -> Iterator[None]:
+    """The wait lets a reader's `is_locked` pass, and new scores be written."""
     lock = FileLock(folder / LOCK)
     try:
         lock.acquire(wait_s)
@@ -28,7 +31,7 @@ def locked(folder: Path, wait_s: float = 0.3) -> Iterator[None]:
 
 def is_locked(folder: Path) -> bool:
     try:
-        with (folder / LOCK).open("rb"), locked(folder, wait_s=0):
+        with _PROBING, (folder / LOCK).open("rb"), locked(folder, wait_s=0):
             return False
     except SnapshotInUse:
         return True

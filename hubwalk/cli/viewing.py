@@ -1,5 +1,6 @@
 """Commands to look at a snapshot in a browser."""
 
+import os
 import signal
 import time
 from contextlib import suppress
@@ -36,7 +37,8 @@ def serve(source: str, opens: bool, **options: Any) -> None:
     DIR may also be an edge list, for its map and structure. Ctrl-C ends it.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with hubwalk.serve(source, **options) as workbench:
+    workbench = hubwalk.serve(source, **options)
+    with suppress(KeyboardInterrupt), workbench:
         with suppress(KeyboardInterrupt):
             print(workbench.url, flush=True)
             say("The workbench is open at that address. Ctrl-C ends it.")
@@ -46,6 +48,7 @@ def serve(source: str, opens: bool, **options: Any) -> None:
                 time.sleep(60)
         if workbench.owes_scores:
             say("Scoring the pages under your labels. After another Ctrl-C, `hubwalk label` does.")
+    os._exit(0)  # without waiting for an analysis that nobody will see
 
 
 @click.command()

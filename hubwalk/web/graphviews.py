@@ -1,9 +1,11 @@
 """The views of the graph: its map, its structure, its changes and its files."""
 
 from concurrent.futures import wait
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from hubwalk.analysis.backbone import MOST_TIERS
 from hubwalk.atlas import DRAWN, MOST_DRAWN
 from hubwalk.core.errors import UsageError
 from hubwalk.exporting import export
@@ -41,6 +43,7 @@ def map_(asked: Asked) -> Reply:
         top=top,
         awaits_names=mapped.lacks_names,
         picture=mapped.picture,
+        tier=asked.number("tier", mapped.picture.tier, MOST_TIERS),
         made_at=mapped.made_at,
         colouring=_colouring(asked, mapped.picture),
     )
@@ -52,6 +55,7 @@ def legend(asked: Asked) -> Reply:
 
 def still(asked: Asked) -> Reply:
     picture = _named_picture(asked)
+    picture = replace(picture, tier=asked.number("tier", picture.tier, MOST_TIERS))
     svg = asked.show("map.svg", still=picture.still(_colouring(asked, picture)), with_legend=True)
     return Download(f"{asked.space.name}-map.svg", lambda path: path.write_text(svg, "utf-8"))
 

@@ -64,6 +64,7 @@ def _check_token(request: web.Request, token: str) -> None:
     # Cookies go to every port of a host, so each workbench names its own.
     digest = hmac.new(token.encode(), b"hubwalk", "sha256").hexdigest()
     cookie, proof = f"hubwalk-{digest[:8]}", digest[8:]
+    scheme, _, sent = request.headers.get("Authorization", "").partition(" ")
     is_browsing = request.method == "GET" and "text/html" in request.headers.get("Accept", "")
     if matches(request.query.get("token"), token):
         if is_browsing:  # out of the address bar
@@ -73,7 +74,7 @@ def _check_token(request: web.Request, token: str) -> None:
             raise onward
     elif not (
         matches(request.cookies.get(cookie), proof)
-        or matches(request.headers.get("Authorization"), f"Bearer {token}")
+        or (scheme.lower() == "bearer" and matches(sent, token))
     ):
         raise web.HTTPUnauthorized(
             text="Open the address that `hubwalk serve` printed, with its token.",

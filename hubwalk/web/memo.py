@@ -23,7 +23,7 @@ _WAIT_FOR_NEWER_S = 0.6
 class Edition(NamedTuple):
     """Of the source."""
 
-    run: int
+    basis: object  # once this has changed, nothing older may be shown
     is_running: bool
     files: Hashable
 
@@ -35,35 +35,37 @@ class NotYet(Exception):
         self.doing, self.share = doing, share
 
 
-def in_thread(work: Callable[[], Value]) -> Future[Value]:
-    """Unlike a pool's, this thread does not keep the process from ending."""
-    future: Future[Value] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
+def in_thread(work: Callable[[], Value], *, daemon: bool = False) -> Future[Value]:
+    """Python aborts if it ends while a daemon is in native code, so that is only for the server."""
+    future = _under_way()
+    threading.Thread(target=_settle, args=(future, work), daemon=daemon).start()
     return future
 
 
+def _under_way() -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+    return future
+
+
+def _settle(future: Future[Value], work: Callable[[], Value]) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:
+        future.set_exception(error)
+
+
 class _Job:
-    def __init__(self, make: Callable[[OnWork], Any], edition: Edition, older: "_Job | None"):
-        self.edition, self.older = edition, older
+    def __init__(self, edition: Edition, older: "_Job | None") -> None:
+        self.edition, self.older, self.future = edition, older, _under_way()
         self.share: float | None = None
         self.renew_at = math.inf
-        self.future = in_thread(lambda: self._run(make))
 
-    def _run(self, make: Callable[[OnWork], Any]) -> Any:
+    def run(self, make: Callable[[OnWork], Any]) -> None:
         started = time.monotonic()
-        try:
-            return make(lambda done, total: setattr(self, "share", done / total))
-        finally:
-            now, self.older = time.monotonic(), None
-            self.renew_at = now + max(_LEAST_AGE_S, _AGE_BY_COST * (now - started))
+        _settle(self.future, lambda: make(lambda done, total: setattr(self, "share", done / total)))
+        now, self.older = time.monotonic(), None
+        self.renew_at = now + max(_LEAST_AGE_S, _AGE_BY_COST * (now - started))
 
 
 class Memo:
@@ -77,33 +79,42 @@ class Memo:
     ) -> Value:
         """`doing` says what kind of work it is.
 
-        Beside a crawl the result may lag a little, and `as_last_seen` is not renewed at all.
+        Beside a crawl the result may lag a little. `as_last_seen` is for the parts of a view that
+        is already on screen.
         """
-        job, patience_s = self._job(doing, key, make, as_last_seen), PATIENCE_S.get()
-        if patience_s is not None:
-            if (older := job.older) and not wait([job.future], _WAIT_FOR_NEWER_S).done:
-                job = older
-            if not wait([job.future], min(patience_s, threading.TIMEOUT_MAX)).done:
-                raise NotYet(doing, job.share)
-        if job.future.exception():  # the next call tries again
+        (job, is_new), patience_s = self._job(doing, key, as_last_seen), PATIENCE_S.get()
+        if is_new:
+            job.run(make) if patience_s is None else in_thread(lambda: job.run(make))
+        older = job.older if patience_s is not None else None
+        shown = older if older and not wait([job.future], _WAIT_FOR_NEWER_S).done else job
+        if not wait([shown.future], patience_s and min(patience_s, threading.TIMEOUT_MAX)).done:
+            raise NotYet(doing, shown.share)
+        if shown.future.exception():  # the next call tries again
             with self._lock:
-                if self._kinds[doing].get(key) is job:
-                    del self._kinds[doing][key]
-        value: Value = job.future.result()
+                if (jobs := self._kinds.get(doing, {})).get(key) is shown:
+                    del jobs[key]
+        value: Value = shown.future.result()
         return value
 
-    def _job(self, doing: str, key: Hashable, make: Callable[[OnWork], Any], stays: bool) -> _Job:
+    def clear(self) -> None:
+        with self._lock:
+            self._kinds.clear()
+
+    def _job(self, doing: str, key: Hashable, stays: bool) -> tuple[_Job, bool]:
+        """And whether it is new."""
         edition = self._edition()
         with self._lock:
             jobs = self._kinds.setdefault(doing, {})
-            job = jobs.pop(key, None)
-            if job is None or job.edition != edition:
-                is_same_crawl = job and edition.is_running and job.edition[:2] == edition[:2]
-                if not (job and is_same_crawl):
-                    job = _Job(make, edition, None)
-                elif time.monotonic() >= job.renew_at and not stays:
-                    job = _Job(make, edition, None if job.future.exception() else job)
+            job = found = jobs.pop(key, None)
+            if job is None or job.edition[:2] != edition[:2]:
+                job = _Job(edition, None)
+            elif job.edition == edition or stays:
+                pass
+            elif not edition.is_running:
+                job = _Job(edition, None)
+            elif time.monotonic() >= job.renew_at:
+                job = _Job(edition, None if job.future.exception() else job)
             jobs[key] = job
             for unused in list(jobs)[:-_KEPT_OF_A_KIND]:
                 del jobs[unused]
-            return job
+            return job, job is not found

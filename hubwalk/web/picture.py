@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -160,6 +161,9 @@ def label_of(site: Site) -> str:
         last = max((at for at, it in enumerate(parts) if _WORD.search(it)), default=0)
         name = "/" + "/".join(parts[last:]) if path else host
     name = name.removeprefix("www.")
+    if "xn--" in name and not site.title:
+        with suppress(UnicodeError):
+            name = name.encode("ascii").decode("idna")
     return f"{name[: _LONGEST_LABEL - 1]}…" if len(name) > _LONGEST_LABEL else name
 
 

@@ -1,6 +1,7 @@
 """A sitting of labels: what was passed over, what can be undone, and when to score again."""
 
 import logging
+import math
 import threading
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from hubwalk.core.errors import HubwalkError
 from hubwalk.labelling import Labelling, Question
 from hubwalk.snapshot import Snapshot
+from hubwalk.web.memo import in_thread
 
 SAMPLE_SIZE = 50
 # Scoring reads every page, so it waits for a pause in the labels: a longer one if there are many.
@@ -25,19 +27,20 @@ class Quiz:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._lock, self._scoring = threading.RLock(), threading.Lock()
-        self._kept: tuple[int, Labelling] | None = None
+        self._kept: tuple[object, Labelling] | None = None
         self._passed: set[str] = set()
         self._steps: list[_Step] = []
         self._timer: threading.Timer | None = None
-        self.owes_scores = False
 
     @property
     def labelling(self) -> Labelling:
-        """A new run may bring another topic."""
+        """Made anew for another run, and when a crawl has ended or has a fifth more pages."""
         with self._lock:
-            run = len(self._snapshot.runs)
-            if not self._kept or self._kept[0] != run:
-                self._kept = run, self._snapshot.labelling()
+            snapshot = self._snapshot
+            run = snapshot.runs[-1]
+            growth = int(math.log(1 + (run.progress.pages if run.progress else 0), 1.2))
+            if not self._kept or self._kept[0] != (run.started_at, run.stop_reason, growth):
+                self._kept = (run.started_at, run.stop_reason, growth), snapshot.labelling()
             return self._kept[1]
 
     @property
@@ -84,28 +87,50 @@ class Quiz:
             return step.url
 
     def draw_sample(self) -> None:
-        self.settle()
+        self._settle()
         with self._lock:
             self._passed.clear()
             self.labelling.sample(SAMPLE_SIZE)
 
     def _label(self, url: str, verdict: bool | None) -> None:
         if self.labelling.add({url: verdict}):
+            self._score_later()
+
+    def _score_later(self) -> None:
+        progress = self._snapshot.runs[-1].progress
+        pause_s = _PAUSE_S + _PAUSE_PER_PAGE_S * (progress.pages if progress else 0)
+        with self._lock:
             if self._timer:
                 self._timer.cancel()
-            progress = self._snapshot.runs[-1].progress
-            pause_s = _PAUSE_S + _PAUSE_PER_PAGE_S * (progress.pages if progress else 0)
-            self.owes_scores, self._timer = True, threading.Timer(pause_s, self.settle)
+            self._timer = threading.Timer(pause_s, in_thread, [self._after_a_pause])
             self._timer.daemon = True
             self._timer.start()
 
-    def settle(self) -> None:
-        """Score the stored pages under the labels, unless a running crawl does."""
+    def _after_a_pause(self) -> None:
+        if not self._settle():  # the crawl that should learn them may be killed first
+            self._score_later()
+
+    @property
+    def owes_scores(self) -> bool:
+        return self._timer is not None
+
+    def _settle(self) -> bool:
+        """Score the stored pages under the labels. False if that is left to a running crawl."""
         with self._scoring:
-            if self.owes_scores and (timer := self._timer):
-                timer.cancel()
+            if timer := self._timer:
                 try:
-                    self._snapshot.labelling().rescore()
+                    if not self._snapshot.labelling().rescore():
+                        return False
                 except HubwalkError as error:
                     log.warning("The labels are saved, but the scores are not. %s", error)
-                self.owes_scores = timer is not self._timer
+                with self._lock:
+                    timer.cancel()
+                    self._kept, self._timer = None, None if timer is self._timer else self._timer
+            return True
+
+    def close(self) -> None:
+        self._settle()
+        with self._lock:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = None

@@ -46,6 +46,7 @@ _CHANGES: dict[str, View] = {
     "/unblock": crawlviews.unblock,
 }
 _PATIENCE_OF_A_READER_S = 2.5  # then a page says what takes the time, and asks again
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _CHUNK_BYTES = 1 << 20
 
 
@@ -58,15 +59,28 @@ def application(space: Workspace, token: str | None, *, is_local: bool) -> web.A
         [
             *(web.get(path, _handler(space, view)) for path, view in (_PAGES | _PARTS).items()),
             *(web.post(path, _handler(space, view)) for path, view in _CHANGES.items()),
-            web.static("/static", STATIC),
+            *(_file(path) for path in STATIC.rglob("*.*")),
         ]
     )
     return app
 
 
+def _file(path: Path) -> web.RouteDef:
+    async def handle(_: web.Request) -> web.StreamResponse:
+        # Some systems' own tables call a script text/plain, which nosniff would then refuse.
+        return web.FileResponse(
+            path, headers={"Content-Type": _TYPES.get(path.suffix, "text/plain")}
+        )
+
+    return web.get(f"/static/{path.relative_to(STATIC).as_posix()}", handle)
+
+
 def _handler(space: Workspace, view: View) -> Handler:
     async def handle(request: web.Request) -> web.StreamResponse:
-        fields = await request.post() if request.method == "POST" else request.query
+        try:
+            fields = await request.post() if request.method == "POST" else request.query
+        except (ValueError, LookupError):
+            raise web.HTTPBadRequest(text="This form cannot be read. Send it as UTF-8.") from None
         query = {name: it for name, it in fields.items() if isinstance(it, str)}
         asked = Asked(space, request.path, query)
         is_reader = view in _PAGES.values() and "text/html" in request.headers.get("Accept", "")

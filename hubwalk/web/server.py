@@ -36,7 +36,7 @@ class Workbench:
         self._space = space
         self._closing: Future[None] = Future()
         app = application(space, token, is_local=is_local)
-        self._serving = in_thread(lambda: asyncio.run(self._serve(app, listener)))
+        self._serving = in_thread(lambda: asyncio.run(self._serve(app, listener)), daemon=True)
         in_thread(self._look_ahead)
 
     def __repr__(self) -> str:
@@ -57,8 +57,7 @@ class Workbench:
         if not self._closing.done():
             self._closing.set_result(None)
         self._serving.result()
-        if self._space.quiz:
-            self._space.quiz.settle()
+        self._space.close()
 
     async def _serve(self, app: web.Application, listener: socket.socket) -> None:
         limits = {"max_line_size": _LONGEST_LINE, "max_field_size": _LONGEST_LINE}

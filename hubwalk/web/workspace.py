@@ -21,6 +21,7 @@ from hubwalk.hosts import Host
 from hubwalk.linkmap import LinkMap
 from hubwalk.searching import Point, Results, Searcher
 from hubwalk.snapshot import Snapshot, Status
+from hubwalk.store.columns import COUNT_URLS
 from hubwalk.store.harvest import HarvestPoint
 from hubwalk.store.nearest import Shown
 from hubwalk.store.reader import Reader
@@ -109,12 +110,19 @@ class Workspace:
     def has_topic(self) -> bool:
         return self.is_snapshot and self.snapshot.settings.has_topic
 
+    def close(self) -> None:
+        if self.quiz:
+            self.quiz.close()
+        self._memo.clear()
+
     def _edition(self) -> Edition:
         files = [self.source, *(user_path(it) for it in self.options.values() if _is_file(it))]
         if not self.is_snapshot:
             return Edition(0, False, _stamps(files))
         files[:1] = self.source / CATALOGUE, self.source / f"{CATALOGUE}-wal"
-        return Edition(len(self.snapshot.runs), self.is_running, _stamps(files))
+        is_running, starts = self.is_running, [run.started_at for run in self.snapshot.runs]
+        urls = None if is_running else Reader(self.source).rows(COUNT_URLS)  # `reparse` adds some
+        return Edition((starts, urls), is_running, _stamps(files))
 
     @property
     def filters(self) -> dict[str, str]:

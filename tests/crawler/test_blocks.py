@@ -56,6 +56,18 @@ def test_a_blocked_site_gets_no_retry(site, folder):
     assert site.requested == ["a.test/"]
 
 
+def test_a_retry_that_met_a_block_is_made_after_the_undoing(site, folder):
+    def steer(change, answer):
+        return lambda _: (change(hubwalk.open(folder), "a.test"), answer)[1]
+
+    site.script("a.test/", steer(hubwalk.Snapshot.block, response(status=503)), response("Back"))
+    site.page("b.test/", "/1"), site.page("b.test/1", "/2"), site.page("b.test/3")
+    site.script("b.test/2", steer(hubwalk.Snapshot.unblock, response("<a href=3>on</a>")))
+    snapshot = crawl(folder, site.url("a.test/"), site.url("b.test/"), delay=0.9, sitemaps=False)
+    assert site.requested.index("b.test/2") < site.requested.index("a.test/", 2)
+    assert outcomes(snapshot)["a.test/"] == "ok"
+
+
 def test_blocks_come_along_and_older_label_files_take_them(site, folder, tmp_path):
     snapshot = crawl(folder, *two_sites(site), max_pages=2, block_sites=["c.test"])
     snapshot.block("b.test")
@@ -68,7 +80,7 @@ def test_blocks_come_along_and_older_label_files_take_them(site, folder, tmp_pat
     hubwalk.merge(tmp_path / "merged", [folder])
     for name in "imported", "merged":
         assert hubwalk.open(tmp_path / name).blocked == ["b.test", "edu"]
-    with pytest.raises(UsageError, match="A setting blocks c.test"):
+    with pytest.raises(UsageError, match="A setting blocks"):
         snapshot.unblock("c.test")
     with pytest.raises(UsageError, match="not a site"):
         snapshot.block("two words")

@@ -23,7 +23,7 @@ def replayed(markup, content_type="text/html", url=URL):
 def test_links_lead_where_they_are_told_and_the_rest_nowhere():
     tree = replayed(
         "<base href=/other/><a href=x>1</a><a href=' //b.test'>2</a><a href=#top>3</a>"
-        "<a href=mailto:a@a.test>4</a><a href='java\nscript:a()'>5</a><a href=data:text/html,a>6</a>"
+        "<a href=tel:1>4</a><a href='java\nscript:a()'>5</a><a href=data:text/html,a>6</a>"
     )
     assert [it.attributes for it in tree.css("a")] == [
         {"href": "/to/http://a.test/other/x"},
@@ -59,6 +59,17 @@ def test_what_is_written_into_a_page_stays():
 )
 def test_markup_that_reads_differently_the_second_time_gains_nothing(markup):
     assert replayed(markup).css(f"[onerror], [src], {LOADING}") == []
+
+
+def test_a_page_shows_as_in_a_browser_without_scripts():
+    tree = replayed(
+        "<html dir=rtl><script>a = '<style>'</script><style>@import 'f?w=4;7'; p { top: 0 }</style>"
+        "<body bgcolor=black onload=a() class='\"><b'><noscript><p>Call url(a) or @import it."
+    )
+    assert tree.css("style")[-1].text().strip() == "p { top: 0 }"
+    assert tree.css_first("p").text() == "Call url(a) or @import it."
+    assert tree.root.attributes == {"dir": "rtl"}
+    assert tree.body.attributes == {"bgcolor": "black", "class": '"><b'}
 
 
 def test_a_page_that_was_never_parsed_is_held_to_the_limits():

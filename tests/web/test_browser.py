@@ -162,7 +162,8 @@ def test_click_a_node_and_an_edge_and_download(birds, serve, visit):
         const ends = [map.picture.sources[edge], map.picture.targets[edge]];
         const [a, b] = ends.map((it) => map.place(it));
         const middle = { x: Math.round((a.x + b.x) / 2), y: Math.round((a.y + b.y) / 2) };
-        const isClear = [-1, 0, 1].every((it) => map.at({ x: middle.x + it, y: middle.y }).edge === edge);
+        const hits = [-1, 0, 1].map((it) => map.at({ x: middle.x + it, y: middle.y }));
+        const isClear = hits.every((it) => it.edge === edge);
         return isClear && [middle, ...ends.map((it) => map.picture.names[it])];
     }).find(Boolean)""")
     click_at(tab, point)
@@ -224,7 +225,8 @@ def test_hostile_pages_run_nothing(site, folder, serve, visit):
         <style>@import "{live}/import"; p {{ background: url({live}/back) }}</style>
         <body onload=alert(5) background={live}/body><p>{prose(1)} {text}</p>
         <script>alert(6); fetch("/block", {{ method: "POST" }})</script>
-        <img src={live}/img srcset="{live}/set 2x" onerror=alert(7)><img src=/download?file=edges.csv>
+        <img src={live}/img srcset="{live}/set 2x" onerror=alert(7)>
+        <img src=/download?file=edges.csv>
         <iframe src={live}/frame></iframe><iframe srcdoc="<script>alert(8)</script>"></iframe>
         <object data={live}/object></object><video poster={live}/poster src={live}/video></video>
         <svg onload=alert(9)><a href={live}/svg><text y=20>svg</text></a></svg>

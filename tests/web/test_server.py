@@ -15,6 +15,7 @@ from selectolax.lexbor import LexborHTMLParser
 import hubwalk
 from archives import imported, page, record
 from hubwalk.core.errors import InputError, UsageError
+from hubwalk.store.lock import locked
 from support import FAST, HUBWALK, crawl, pages_asked, prose, run, started, wait_until
 
 VIEWS = "/ /map /map.svg /map?level=page /label /label?sample=1 /search?q=a /structure /changes"
@@ -123,6 +124,7 @@ def test_a_wrong_address_gets_a_reason(small, serve):
         ("/map?top=1e9", 400, "whole number up to 20,000"),
         ("/map?level=street", 400, "not a level"),
         ("/download?file=../catalogue.sqlite", 400, "no export"),
+        ("/changes?to=%C2%B2", 200, "not a date"),
         ("/changes?from=soon", 200, "not a date"),
     ]:
         answer = ask(url, path)
@@ -186,6 +188,18 @@ def test_a_running_crawl_takes_up_labels_and_blocks(web, folder, serve):
         assert "bird-atlas.test" not in dict(pages_asked(web)[known:])
         assert ask(url, "/search?q=heron").all(".hit")
         assert process.poll() is None
+
+
+def test_labels_are_scored_once_the_snapshot_is_free(birds, folder, serve):
+    shutil.copytree(birds[0].folder, folder)
+    workbench, snapshot = serve(folder), hubwalk.open(folder)
+    [asked] = ask(workbench.url, "/label").all("#question .url a")
+    with locked(folder):  # as a recrawl would, which learns nothing
+        ask(workbench.url, "/label", {"url": asked, "answer": "no"})
+        assert not snapshot.labelling().rescore()
+    assert snapshot.why(asked).relevance > 0
+    wait_until(lambda: snapshot.why(asked).relevance == 0)
+    wait_until(lambda: not workbench.owes_scores)
 
 
 def test_the_command_serves_an_edge_list_until_it_is_interrupted(tmp_path):

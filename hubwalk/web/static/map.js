@@ -18,7 +18,11 @@ const map = (() => {
       if (value === undefined) address.searchParams.delete(name);
       else address.searchParams.set(name, value);
     }
-    if (panel) history.replaceState(null, "", address);
+    if (!panel) return;
+    history.replaceState(null, "", address);
+    const svg = new URL(element("svg").href);
+    for (const name of ["colour", "tier"]) if (name in changes) svg.searchParams.set(name, changes[name]);
+    element("svg").href = svg;
   }
 
   function numbered({ node, source, target }) {
@@ -82,7 +86,7 @@ const map = (() => {
   if (globalThis.Sigma) { // only with WebGL
     stage.classList.add("live");
     stage.querySelector(".zoom").hidden = false;
-    const look = { tier: Number(stage.dataset.tier), colouring: colour?.value ?? "community" };
+    const look = { tier: Number(element("tier")?.value ?? stage.dataset.tier), colouring: colour?.value ?? "community" };
     view = new MapView(element("canvas"), picture, look, pick);
   } else if (panel) {
     element("save").hidden = element("tier").disabled = true;
@@ -105,11 +109,11 @@ const map = (() => {
     for (const it of document.querySelectorAll("[data-colour]")) it.ariaPressed = false;
     view?.paint({ colouring: colour.value, only: null });
     remember({ colour: colour.value });
-    if (!panel) return;
-    element("svg").search = element("svg").search.replace(/colour=\w+/, `colour=${colour.value}`);
-    if (!view) showStill();
+    if (panel && !view) showStill();
   });
   element("tier")?.addEventListener("input", ({ target }) => view.paint({ tier: target.valueAsNumber }));
+  element("tier")?.addEventListener("change", ({ target }) => remember({ tier: target.value }));
+  details?.addEventListener("submit", ({ target }) => (target.back.value = location.pathname + location.search));
   element("save")?.addEventListener("click", ({ target }) => {
     const keys = [...legend().querySelectorAll("button")].map((it) => [it.dataset.colour, it.children[1].textContent]);
     view.image(keys).toBlob((blob) => {
@@ -135,8 +139,9 @@ const map = (() => {
     else if (target?.matches("circle")) choose({ node: target.textContent });
   });
   if (!panel) {
-    // In a report the wheel scrolls the page, and zooms only with Ctrl.
-    stage.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), { capture: true });
+    // In a report the wheel and one finger scroll the page. Ctrl and two fingers zoom.
+    const leaveToPage = (event) => event.ctrlKey || event.touches?.length > 1 || event.stopPropagation();
+    for (const kind of ["wheel", "touchstart"]) stage.addEventListener(kind, leaveToPage, { capture: true });
   }
 
   const given = [...new URL(location).searchParams].filter(([name]) => ["node", "source", "target"].includes(name));

@@ -14,8 +14,6 @@ class MapView {
       defaultDrawNodeHover: () => {},
       allowInvalidContainer: true,
       enableCameraRotation: false,
-      minEdgeThickness: 0.9,
-      antiAliasingFeather: 0.6,
       stagePadding: 12,
       minCameraRatio: 0.01,
       maxCameraRatio: 2,
@@ -71,9 +69,9 @@ class MapView {
       const color = isLit(node) ? colours[node] : MapView.tint(colours[node], 0.16);
       graph.addNode(node, { x: x[node], y: y[node], size: this.sizes[node], color });
     }
-    const strength = this.lit ? 0.08 : this.edges.length > 1500 ? 0.21 : 0.36;
+    const strength = this.lit ? 0.07 : Math.min(0.5, 0.1 + 2.6 / Math.sqrt(this.edges.length));
     for (const edge of this.edges.toReversed().sort((a, b) => isChosen(a) - isChosen(b))) {
-      const size = edge === chosen.edge ? 3 : widths[edge] * (isChosen(edge) ? 1.3 : 1);
+      const size = edge === chosen.edge ? 4 : widths[edge] + 0.7;
       const color = MapView.tint(colours[sources[edge]], isChosen(edge) ? 0.7 : strength);
       graph.addEdge(sources[edge], targets[edge], { size, color });
     }
@@ -83,6 +81,11 @@ class MapView {
   place(node) {
     const { x, y } = this.sigma.graphToViewport({ x: this.picture.x[node], y: this.picture.y[node] });
     return { x, y, radius: this.sigma.scaleSize(this.sizes[node]) };
+  }
+
+  isInView({ x, y }) {
+    const { width, height } = this.sigma.getDimensions();
+    return x >= 0 && x <= width && y >= 0 && y <= height;
   }
 
   /** Our own test, as a line of one pixel is too fine to hit, with a finger above all. */
@@ -145,7 +148,7 @@ class MapView {
     let tries = 6 * most;
     for (const it of new Set([...marked, ...this.nodes.filter((it) => !this.lit || this.lit.has(it))])) {
       const { x, y, radius } = this.place(it);
-      if (x < 0 || x > width || y < 0 || y > height) continue;
+      if (!this.isInView({ x, y })) continue;
       if (this.boxes.length >= most || --tries < 0) break;
       const half = pen.measureText(labels[it]).width / 2 + 4;
       const box = [y + radius + 12, y - radius - 4]
@@ -169,7 +172,7 @@ class MapView {
     const { x, y } = this.sigma.getNodeDisplayData(node);
     const camera = this.sigma.getCamera();
     if (this.sizes[node] < 4) camera.animate({ x, y, ratio: Math.min(camera.ratio, 0.4) }, { duration: 300 });
-    else if (camera.ratio < 1) camera.animate({ x, y }, { duration: 300 });
+    else if (camera.ratio < 1 || !this.isInView(this.place(node))) camera.animate({ x, y }, { duration: 300 });
   }
 
   /** What is on screen, above a legend of [colour, words]. */

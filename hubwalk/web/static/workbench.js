@@ -3,7 +3,7 @@
 
 addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox], [type=range]), select");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if ((isTyping && event.key !== "Escape") || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   const key = event.key.toLowerCase();
   const target = [...document.querySelectorAll("[data-key]")].find(
     (it) => it.dataset.key.toLowerCase() === key,
@@ -16,6 +16,11 @@ addEventListener("keydown", (event) => {
 
 addEventListener("change", ({ target }) => {
   if (target.form?.matches("[data-auto]") && !target.matches("[data-own]")) target.form.submit();
+});
+
+// A page that Back restores must show the choices that it was made with.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted && document.querySelector("[data-auto]")) location.reload();
 });
 
 addEventListener("click", ({ target }) => {
