@@ -7,7 +7,9 @@ FOLDERS := analysis classifiers config core crawler parsing store
 unexport PYTHONDONTWRITEBYTECODE
 
 # Most of what is installed is never imported, and compiling it is half of the time.
-INSTALL := install --quiet --no-compile
+pip_into = $(1)/bin/pip install --quiet --no-compile
+# UV can name a uv, which is faster still.
+install_into = $(if $(UV),$(UV) pip install --quiet --python $(1)/bin/python,$(pip_into))
 
 .PHONY: demo test test-peers test-extras check check-install test-oldest bench format clean
 
@@ -20,7 +22,7 @@ test: .venv/installed-test
 # Other tools that must read our WACZ files. They pin old libraries, so they live apart.
 .venv/peers: | $(BIN)/python
 	$(PYTHON) -m venv $@
-	$@/bin/pip $(INSTALL) 'wacz>=0.6' 'pywb>=2.10' || (rm -r $@ && false)
+	$(call install_into,$@) 'wacz>=0.6' 'pywb>=2.10' || (rm -r $@ && false)
 
 test-peers: .venv/installed-test .venv/peers
 	$(BIN)/pytest tests/front/test_exports.py -k peers
@@ -29,7 +31,8 @@ test-peers: .venv/installed-test .venv/peers
 TORCH ?= torch
 test-extras:
 	$(PYTHON) -m venv .venv/extras
-	.venv/extras/bin/pip $(INSTALL) '$(TORCH)' -e '.[test,embeddings,train]'
+	$(call pip_into,.venv/extras) --no-deps '$(TORCH)'
+	$(call install_into,.venv/extras) '$(TORCH)' -e '.[test,embeddings,train]'
 	.venv/extras/bin/pytest tests/front/test_embeddings.py tests/parsing/test_training.py
 
 # mypy and import-linter cannot follow the folders' mapping, so they read a view made of links.
@@ -49,7 +52,7 @@ check-install: .venv/installed-check
 test-oldest: | $(BIN)/python
 	$(PYTHON) -m venv .venv/oldest
 	$(BIN)/python scripts/oldest.py > .venv/oldest/constraints.txt
-	.venv/oldest/bin/pip $(INSTALL) -c .venv/oldest/constraints.txt -e '.[test]'
+	$(call install_into,.venv/oldest) -c .venv/oldest/constraints.txt -e '.[test]'
 	HUBWALK_DATA=none .venv/oldest/bin/pytest -n 3 --dist worksteal --quiet --maxfail 3 \
 		-m 'not scenario'
 
@@ -69,5 +72,5 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/pip $(INSTALL) -e '.$(if $(filter base,$*),,[$*])'
+	$(call install_into,.venv) -e '.$(if $(filter base,$*),,[$*])'
 	touch $@
