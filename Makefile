@@ -17,7 +17,7 @@ demo: .venv/installed-base
 	$(BIN)/hubwalk demo
 
 test: .venv/installed-test
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 4 --dist worksteal
 
 # Other tools that must read our WACZ files. They pin old libraries, so they live apart.
 .venv/peers: | $(BIN)/python
@@ -53,7 +53,7 @@ test-oldest: | $(BIN)/python
 	$(PYTHON) -m venv .venv/oldest
 	$(BIN)/python scripts/oldest.py > .venv/oldest/constraints.txt
 	$(call install_into,.venv/oldest) -c .venv/oldest/constraints.txt -e '.[test]'
-	HUBWALK_DATA=none .venv/oldest/bin/pytest -n 3 --dist worksteal --quiet --maxfail 3 \
+	HUBWALK_DATA=none .venv/oldest/bin/pytest -n 4 --dist worksteal --quiet --maxfail 3 \
 		-m 'not scenario'
 
 bench: .venv/installed-bench

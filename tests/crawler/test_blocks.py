@@ -31,6 +31,7 @@ def test_a_block_holds_for_crawls_and_recrawls_until_it_is_undone(site, folder):
     assert set(outcomes(crawl(folder)).values()) == {"ok"}
 
 
+@pytest.mark.scenario
 def test_a_running_crawl_heeds_a_block_and_its_undoing(site, folder):
     starts, seen = two_sites(site, 8), []
 
@@ -47,6 +48,7 @@ def test_a_running_crawl_heeds_a_block_and_its_undoing(site, folder):
     assert len(site.requested) == len(set(site.requested)) == 18
 
 
+@pytest.mark.scenario
 def test_a_blocked_site_gets_no_retry(site, folder):
     def fail_and_block(_):
         hubwalk.open(folder).block("a.test")
@@ -56,6 +58,7 @@ def test_a_blocked_site_gets_no_retry(site, folder):
     assert site.requested == ["a.test/"]
 
 
+@pytest.mark.scenario
 def test_a_retry_that_met_a_block_is_made_after_the_undoing(site, folder):
     def steer(change, answer):
         return lambda _: (change(hubwalk.open(folder), "a.test"), answer)[1]

@@ -149,6 +149,10 @@ def test_cookies_from_many_hosts_do_not_pile_up(site, folder):
         alive.append(sum(type(it) is Cookies for it in gc.get_objects()))
 
     seeds = [site.url(f"h{number}.test/") for number in range(600)]
-    assert crawl(folder, *seeds, sitemaps=False, on_progress=count_jars).status().ok == 600
+    gc.freeze()  # what earlier tests left would be gone through twice a second
+    try:
+        assert crawl(folder, *seeds, sitemaps=False, on_progress=count_jars).status().ok == 600
+    finally:
+        gc.unfreeze()
     assert sum("Cookie" in seen.headers for seen in site.log) == 600
     assert max(alive) < 100

@@ -4,6 +4,7 @@ import hubwalk
 from support import RESOLVE, crawl, outcomes, response
 
 
+@pytest.mark.scenario
 def test_defaults_obey_robots_pause_a_second_and_say_who_we_are(site, folder):
     site.robots("a.test", "User-agent: *\nDisallow: /drafts")
     site.page("a.test/1")
@@ -81,6 +82,7 @@ def test_robots_is_followed_to_another_host_at_that_hosts_pace(site, folder):
     assert min(site.gaps("b.test")) >= 0.2
 
 
+@pytest.mark.scenario
 def test_no_page_is_asked_for_while_robots_fails_and_a_resume_tries_again(site, folder):
     site.respond("a.test/robots.txt", status=503)
     start = site.page("a.test/")

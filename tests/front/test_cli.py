@@ -32,6 +32,7 @@ def test_the_main_job(web, tmp_path):
     assert 'id="bird-atlas.test"' in (tmp_path / "hosts.gexf").read_text()
 
 
+@pytest.mark.scenario
 def test_the_demo_runs_twice_without_overwriting(tmp_path):
     for name in "hubwalk-demo", "hubwalk-demo-2":
         result = run("demo", cwd=tmp_path)

@@ -6,8 +6,10 @@ from importlib.util import find_spec
 import pytest
 
 import hubwalk
+from hubwalk.classifiers import distil
 from hubwalk.classifiers.embeddings import load_embeddings
 from hubwalk.core.errors import InputError, UsageError
+from hubwalk.demo.web import TOPICS
 from support import FAST, crawl, run
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -28,7 +30,13 @@ def test_without_the_extra_it_says_what_to_install(folder):
 
 @pytest.mark.skipif(not HAS_EXTRA, reason="needs the extra `embeddings`")
 @pytest.mark.timeout(400)
-def test_a_named_model_is_distilled_once_and_steers(web, folder, tmp_path):
+def test_a_named_model_is_distilled_once_and_steers(web, folder, tmp_path, monkeypatch):
+    def a_quarter_of(model, whole=distil.vocabulary_of):  # all would take minutes
+        words, languages = whole(model)
+        needed = {"trains", *" ".join(it[1] for it in TOPICS.values()).split()}
+        return [it for at, it in enumerate(words) if at % 4 == 0 or it in needed], languages
+
+    monkeypatch.setattr(distil, "vocabulary_of", a_quarter_of)
     start = web.examples("cooking")[0]
     command = "crawl", folder, start, "--topic", "trains", "--embeddings", MODEL, *FAST
     assert hubwalk.make_embeddings(MODEL).is_relative_to(tmp_path)

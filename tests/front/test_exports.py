@@ -276,6 +276,7 @@ def replayed(file, folder):
 
 
 @needs_peers
+@pytest.mark.scenario
 def test_peers_validate_and_replay_a_wacz_byte_for_byte(site, folder, tmp_path, shared):
     bodies = {
         "www.a.test/Plain?b=2&a=1": page("plain").encode(),

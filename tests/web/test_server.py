@@ -190,6 +190,7 @@ def test_a_running_crawl_takes_up_labels_and_blocks(web, folder, serve):
         assert process.poll() is None
 
 
+@pytest.mark.scenario
 def test_labels_are_scored_once_the_snapshot_is_free(birds, folder, serve):
     shutil.copytree(birds[0].folder, folder)
     workbench, snapshot = serve(folder), hubwalk.open(folder)
