@@ -17,11 +17,11 @@ _AMBIGUOUS = -1
 class ListedPages:
     """Self-loops are kept. The nodes of a node list come first, in its order."""
 
-    def __init__(self, path: Path, node_list: Path | None) -> None:
+    def __init__(self, path: Path, node_list: Path | None, reversed_hosts: bool = False) -> None:
         sources, targets, weights, self._ids = read_edges(path)
         names = self._ids
         if node_list is not None:
-            listed = read_node_list(node_list, dict.fromkeys(self._ids))
+            listed = read_node_list(node_list, dict.fromkeys(self._ids), reversed_hosts)
             listed |= {it: it for it in self._ids if it not in listed}
             numbers = dict(zip(listed, range(len(listed)), strict=True))
             number_of = np.array([numbers[it] for it in self._ids], np.int32)

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from hubwalk.core.errors import InputError
+from hubwalk.core.sites import is_address
 from hubwalk.core.urls import looks_like_url
 from hubwalk.store.rows import unguarded
 from hubwalk.store.tables import (
     DELIMITERS,
+    Line,
     Row,
     has_row_numbers,
     header_words,
@@ -17,6 +20,7 @@ from hubwalk.store.tables import (
     split_rows,
     try_split,
 )
+from hubwalk.store.textblocks import read_blocks
 from hubwalk.store.weights import Weights
 
 Headings = tuple[set[str], ...]  # the words that can head a column, the surest first
@@ -34,15 +38,44 @@ _REMARKS = {"note", "comment", "description", "remark"}
 _WEIGHTS = ({"weight"}, {"relevance", "score", "value"})
 _ANY_HEADING = (*_KEYS, *_NAMES, _KINDS, {"group"}, *_WEIGHTS)
 _SAMPLE_LINES = 200
+_LINES_AT_ONCE = 100_000
 _MOST_ABOVE = 10  # rows of title and header
 _WHOLE = re.compile(r"^(\d+)\.0$")
 _REMARK = re.compile(r"^(\S*\.\S+) +#.*")  # after a URL
 _is_number = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?").fullmatch
 
 
-def read_node_list(path: Path, ids: Collection[str]) -> dict[str, str]:
+def read_node_list(path: Path, ids: Collection[str], reversed_hosts: bool) -> dict[str, str]:
     """Each node's name, by what the edge list calls it. With one column those are the same."""
-    table = _Table(path, "a node list: a column of ids, and maybe one of names", ids.__contains__)
+    names: dict[str, str] = {}
+    for number, node, name in chain.from_iterable(
+        listed_nodes(path, ids.__contains__, reversed_hosts)
+    ):
+        if names.setdefault(node, name) != name:
+            raise another_name(path, number, node)
+    if ids and names.keys().isdisjoint(ids):
+        raise none_listed(path, next(iter(ids)))
+    return names
+
+
+def another_name(path: Path, line: int, node: str) -> InputError:
+    return InputError(f"{path}, line {line}: {node!r} has another name above. Keep one.")
+
+
+def none_listed(path: Path, example: str) -> InputError:
+    return InputError(
+        f"{path} lists none of the edge list's nodes, such as {example!r}. "
+        "Put them in its first column."
+    )
+
+
+def listed_nodes(
+    path: Path, knows: Knows, reversed_hosts: bool
+) -> Iterator[list[tuple[int, str, str]]]:
+    """The line, id and name of each row, many at a time. The first of them tell the layout."""
+    wanted = "a node list: a column of ids, and maybe one of names"
+    lines = chain.from_iterable(block.lines() for block in read_blocks(path, wanted))
+    table = _Table(path, wanted, knows, lines)
     key = table.key_column((*_IDS, *_KEYS))
     # Counts and categories are no names, and a URL needs none.
     others = [at for at in table.used if at != key and table.has_names(at)]
@@ -50,16 +83,18 @@ def read_node_list(path: Path, ids: Collection[str]) -> dict[str, str]:
     named = table.column(_NAMES, others)
     if named is None and others and (not table.header or table.has_numbers(key)):
         named = others[0]
-    names: dict[str, str] = {}
-    for number, node, label in table.cells(key, named):
-        if names.setdefault(node, label or node) != (label or node):
-            raise InputError(f"{path}, line {number}: {node!r} has another name above. Keep one.")
-    if ids and names.keys().isdisjoint(ids):
-        raise InputError(
-            f"{path} lists none of the edge list's nodes, such as {next(iter(ids))!r}. "
-            "Put them in its first column."
-        )
-    return names
+    spelled = _turned_round if reversed_hosts else str
+    while table.rows:
+        yield [(line, node, spelled(name or node)) for line, node, name in table.cells(key, named)]
+        table.read_on()
+
+
+def _turned_round(name: str) -> str:
+    """org.example.www is www.example.org. Addresses and labels are written as they are."""
+    is_reversed = not (
+        " " in name or "/" in name or (name[0] in "[0123456789" and is_address(name))
+    )
+    return ".".join(reversed(name.split("."))) if is_reversed else name
 
 
 def read_groups(path: Path, knows: Knows, column: str | None) -> list[tuple[str, str]]:
@@ -102,13 +137,17 @@ def read_seeds(path: Path, knows: Knows) -> list[tuple[str, float]]:
 
 
 class _Table:
-    def __init__(self, path: Path, wanted: str, knows: Knows) -> None:
+    def __init__(
+        self, path: Path, wanted: str, knows: Knows, stream: Iterator[Line] | None = None
+    ) -> None:
+        """Of a `stream` of the file's lines, `rows` holds only a part at a time."""
         self._path, self._knows = path, knows
-        lines = [
-            (number, _REMARK.sub(r"\1", line))
-            for number, line in read_lines(path, wanted)
+        rest = (
+            (number, _REMARK.sub(r"\1", line) if "#" in line else line)
+            for number, line in stream or read_lines(path, wanted)
             if not _is_comment(line, knows)
-        ]
+        )
+        lines = list(islice(rest, _SAMPLE_LINES))
 
         def fitness(delimiter: str | None) -> tuple[bool, int, int]:
             rows = [cells for _, cells in try_split(path, lines[:_SAMPLE_LINES], delimiter)]
@@ -122,19 +161,32 @@ class _Table:
             return is_table and known > 0, known, cuts if is_table else -cuts
 
         delimiter = max((*DELIMITERS, None), key=fitness)
-        self.rows = list(split_rows(path, lines, delimiter))
-        self.rows = [
-            (line, [it[0] if knows(it[0]) else _WHOLE.sub(r"\1", it[0]), *it[1:]])
-            for line, it in self.rows
-        ]
+        self._unread = (
+            (
+                line,
+                [_WHOLE.sub(r"\1", it[0]), *it[1:]]
+                if it[0][-2:] == ".0" and not knows(it[0])
+                else it,
+            )
+            for line, it in split_rows(path, chain(lines, rest), delimiter)
+        )
+        self.rows = list(islice(self._unread, _LINES_AT_ONCE if stream else None))
         self.header, first = self._top() if self.rows else ([], 0)
         self.rows = [row for row in self.rows[first:] if row[1] != self.header]
         if not self.rows:
             raise InputError(f"{path} has no rows. Give {wanted}.")
-        if delimiter is None and not self.header[2:] and not self.has_urls(1):
-            self.rows = [(line, [it[0], " ".join(it[1:])]) for line, it in self.rows]
+        self._has_spaced_names = delimiter is None and not self.header[2:] and not self.has_urls(1)
+        self._keep(self.rows)
         self.used = sorted({at for _, cells in self.rows for at, it in enumerate(cells) if it})
         self.data_columns = [at for at in self.used if at or self.header[:1] != [""]] or self.used
+
+    def read_on(self) -> None:
+        self._keep(islice((row for row in self._unread if row[1] != self.header), _LINES_AT_ONCE))
+
+    def _keep(self, rows: Iterable[Row]) -> None:
+        if self._has_spaced_names:
+            rows = ((line, [it[0], " ".join(it[1:])]) for line, it in rows)
+        self.rows = list(rows)
 
     def _top(self) -> tuple[list[str], int]:
         """The header if there is one, and the first row of data."""

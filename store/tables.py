@@ -8,9 +8,9 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from hubwalk.core.errors import InputError
 from hubwalk.parsing.encoding import for_parser
@@ -19,7 +19,7 @@ Line = tuple[int, str]  # with its number
 Row = tuple[int, list[str]]
 DELIMITERS = ("\t", ",", ";", "|")
 
-_OPENERS: dict[str, Callable[[Path, str], Any]] = {
+_OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".xz": lzma.open,
     ".bz2": bz2.open,
@@ -41,12 +41,25 @@ _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t\n]|$)')
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
 
 
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() in _OPENERS
+
+
 def read_file(path: Path, wanted: str, size: int = -1) -> bytes:
     """`wanted` completes "Give ...", for when the file cannot be read."""
+    with reading(path, wanted) as (file, _):
+        return file.read(size)
+
+
+@contextmanager
+def reading(path: Path, wanted: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """The file's content, and the file as it is stored."""
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-            data: bytes = file.read(size)
-            return data
+        with (
+            path.open("rb") as stored,
+            _OPENERS.get(path.suffix.lower(), nullcontext)(stored) as file,
+        ):
+            yield file, stored
     except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {cause}. Give {wanted}.") from None
@@ -63,15 +76,19 @@ def read_lines(path: Path, wanted: str, *, comments: bool = True) -> Iterator[Li
 def read_utf8(path: Path, wanted: str) -> bytes:
     """A list or a table, whatever encoding it was saved in."""
     _, data = for_parser(read_file(path, wanted), None, None)
-    if b"\0" in data:
-        raise InputError(f"{path} is not a text file. Give {wanted}; save a spreadsheet as CSV.")
-    if re.match(rb'\s*(?:<\?xml|<!doctype|<html|\[\s*\{|\{\s*")', data, re.IGNORECASE):
-        raise InputError(f"{path} is XML, HTML or JSON, not a list or a table. Give {wanted}.")
+    check_text(path, data, wanted)
     return data
 
 
-def lines_in(data: bytes, *, comments: bool = True) -> Iterator[Line]:
-    lines = enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace"), 1)
+def check_text(path: Path, data: bytes, wanted: str, *, is_start: bool = True) -> None:
+    if b"\0" in data:
+        raise InputError(f"{path} is not a text file. Give {wanted}; save a spreadsheet as CSV.")
+    if is_start and re.match(rb'\s*(?:<\?xml|<!doctype|<html|\[\s*\{|\{\s*")', data, re.IGNORECASE):
+        raise InputError(f"{path} is XML, HTML or JSON, not a list or a table. Give {wanted}.")
+
+
+def lines_in(data: bytes, *, comments: bool = True, first: int = 1) -> Iterator[Line]:
+    lines = enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace"), first)
     return (line for line in lines if not (comments and is_skipped(line[1])))
 
 

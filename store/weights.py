@@ -15,6 +15,11 @@ class Weights:
         self._path, self._has_comma = path, False
         self._doubtful: tuple[int, str] | None = None  # 1.200, if commas mark the decimals
 
+    @property
+    def watches_for(self) -> str | None:
+        """The pattern of plain numbers that must come through here, for a comma may yet follow."""
+        return None if self._doubtful else f"^{_THOUSANDS_OR_DECIMALS.pattern}$"
+
     def __call__(self, line: int, cell: str) -> float:
         """An empty cell weighs 1."""
         self._has_comma |= "," in cell
