@@ -3,52 +3,54 @@
 Rows and columns come as unsigned numbers, which spares numba a test for negative indexes.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import njit, types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from hubwalk.core.compiling import compiled, prefetch
 
 Indexes = NDArray[np.uint32]
 Singles = NDArray[np.float32]
 Doubles = NDArray[np.float64]
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _WINDOW = 4096  # nodes whose links stay in the cache between visits
 _VISITS = 3
 _DEGREE_CLASSES = 33
 _NODE_COST = 5  # what a push costs besides its edges, in edges
+_AHEAD = 32  # edges
 _EAGERNESS = 0.6  # a node pushes if it has this share of the mean residual per cost
 
 
-def compiled(function: _Function) -> _Function:
-    options: Any = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "nogil": True}
-    try:
-        return cast(_Function, njit(cache=True, **options)(function))
-    except RuntimeError:  # no folder for the cache can be written to
-        return cast(_Function, njit(**options)(function))
+@compiled
+def shares_of(starts: Indexes, weights: Doubles | None, damping: float) -> Doubles:
+    """For each row, what a link of weight 1 gets of its node's score."""
+    shares = np.zeros(len(starts) - 1)
+    for row in range(len(shares)):
+        total = 0.0
+        for edge in range(starts[row], starts[row + 1]):
+            total += _weight(weights, edge)
+        if total:
+            shares[row] = damping / total
+    return shares
 
 
-def _emit_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Start loading `array[index]` into the cache. An index past the end does no harm."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        place = builder.gep(data, [context.cast(builder, arguments[1], index, types.uintp)])
-        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        to_read, to_keep_close, as_data = number(0), number(3), number(1)
-        builder.call(function, [builder.bitcast(place, pointer), to_read, to_keep_close, as_data])
-        return context.get_dummy_value()
-
-    return types.void(array, index), generate
-
-
-_prefetch: Any = intrinsic(_emit_prefetch)
+@compiled
+def follow_links(
+    starts: Indexes,
+    targets: Indexes,
+    weights: Doubles | None,
+    passed_on: Doubles,
+    scores: Doubles,
+    following: Doubles,
+) -> None:
+    """Adds what these rows pass on of their scores. They are all of a graph's, or a block."""
+    last, ahead = np.uint64(len(targets) - 1), np.uint64(_AHEAD)
+    for row in range(len(scores)):
+        share = scores[row] * passed_on[row]
+        for edge in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            prefetch(following, targets[min(edge + ahead, last)])
+            following[targets[edge]] += share * _weight(weights, edge)
 
 
 @compiled
@@ -89,11 +91,11 @@ def push_sweep(
                 degree = min(np.uint64(ends[node] - begins[node]), np.uint64(_DEGREE_CLASSES - 1))
                 classes[degree, sizes[degree]] = node
                 sizes[degree] += 1
-                _prefetch(targets, ends[node])
-                _prefetch(shares, node)
+                prefetch(targets, ends[node])
+                prefetch(shares, node)
                 if weights is not None:
-                    _prefetch(weights, begins[node])
-                    _prefetch(weights, ends[node])
+                    prefetch(weights, begins[node])
+                    prefetch(weights, ends[node])
             for degree_class in range(_DEGREE_CLASSES):
                 for at in range(sizes[degree_class]):
                     node = classes[degree_class, at]
@@ -160,8 +162,8 @@ def _weight(weights: Doubles | None, edge: Any) -> Any:
 def _look_ahead(targets: Indexes, edge: Any, ahead: int | None, *vectors: Doubles) -> None:
     if ahead is not None:
         target = targets[min(edge + np.uint64(ahead), np.uint64(len(targets) - 1))]
-        _prefetch(vectors[0], target)
-        _prefetch(vectors[1], target)
+        prefetch(vectors[0], target)
+        prefetch(vectors[1], target)
 
 
 @compiled

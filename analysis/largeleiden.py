@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from hubwalk.analysis.kernels import Doubles, compiled
+from hubwalk.analysis.kernels import Doubles
+from hubwalk.core.compiling import compiled
 from hubwalk.core.threads import hand_back_memory
 
 Numbers = NDArray[np.int32]

@@ -1,19 +1,23 @@
 """The shape of a graph: components, bow-tie, reciprocity, degrees and top-level domains."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
+from hubwalk.analysis.ranking import kernel_arrays
 from hubwalk.analysis.views import nodes_at
-from hubwalk.core.graph import Graph, Mask
+from hubwalk.core.graph import Graph, Mask, looked_up
 from hubwalk.core.sites import LEVELS, Level
 
 PARTS = ("core", "in", "out", "tubes", "tendrils", "disconnected")
 Connection = Literal["strong", "weak"]
+Labels = NDArray[np.int32]  # a number for each component, from 0 without gaps
 
 
 @dataclass(frozen=True)
@@ -59,25 +63,24 @@ class Shape(Outline):
 
 def shape(graph: Graph, level: Level = "page") -> Shape:
     """`level` says what the nodes are. Where they have hosts, the levels above are outlined."""
-    strong, weak = (components(graph, connection) for connection in get_args(Connection))
+    parts, strong, weak = _parts_and_components(graph)
     crawled, has_none = graph.crawled, graph.out_degrees() == 0
-    self_loops = int(np.count_nonzero(graph.matrix.diagonal()))
-    mutual, levels = reciprocal(graph).nnz, dict[str, Outline]()
+    self_loops, pairs, levels = graph.self_loop_count(), _mutual_pairs(graph), dict[str, Outline]()
     for name in LEVELS[LEVELS.index(level) + 1 :] if graph.hosts.names else ():
         coarse = _at_level(graph, name, self_loops=bool(self_loops))
         levels[name] = Outline(coarse.node_count, coarse.edge_count, _sizes(bowtie(coarse)))
     return Shape(
         graph.node_count,
         graph.edge_count,
-        _sizes(_bowtie(graph, strong, weak)),
+        parts,
         links=_whole(float(graph.links.sum())),
         self_loops=self_loops,
         not_crawled=None if crawled is None else int((~crawled).sum()),
         dead_ends=int((has_none if crawled is None else has_none & crawled).sum()),
-        strong_components=_summary(strong),
-        weak_components=_summary(weak),
-        reciprocal_pairs=mutual // 2,
-        reciprocity=mutual / max(1, graph.edge_count - self_loops),
+        strong_components=strong,
+        weak_components=weak,
+        reciprocal_pairs=pairs,
+        reciprocity=2 * pairs / max(1, graph.edge_count - self_loops),
         in_degree=_degrees(graph.in_degrees()),
         out_degree=_degrees(graph.out_degrees()),
         levels=levels,
@@ -87,9 +90,7 @@ def shape(graph: Graph, level: Level = "page") -> Shape:
 
 def components(graph: Graph, connection: Connection = "strong") -> NDArray[np.int32]:
     """Each node's component, numbered from 0 by falling size."""
-    if not graph.node_count:
-        return np.empty(0, np.int32)
-    return numbered_by_size(connected_components(graph.matrix, connection=connection)[1])
+    return numbered_by_size(_labels(graph, connection))
 
 
 def numbered_by_size(labels: NDArray[np.integer[Any]]) -> NDArray[np.int32]:
@@ -104,7 +105,7 @@ def bowtie(graph: Graph) -> NDArray[np.int8]:
     The core is the largest strong component; of several, the first in the largest weak component.
     Tubes lead from `in` to `out` past it. Tendrils are the rest of its weak component.
     """
-    return _bowtie(graph, components(graph, "strong"), components(graph, "weak"))
+    return _bowtie(graph, _labels(graph, "strong"), _labels(graph, "weak"))
 
 
 def degree_tail(degrees: NDArray[np.integer[Any]], points: int = 150) -> list[tuple[int, float]]:
@@ -125,18 +126,70 @@ def reciprocal(graph: Graph) -> csr_array:
     return linked.multiply(linked.T.tocsr())
 
 
-def _bowtie(graph: Graph, strong: NDArray[np.int32], weak: NDArray[np.int32]) -> NDArray[np.int8]:
+def _labels(graph: Graph, connection: Connection) -> Labels:
+    if not graph.node_count:
+        return np.empty(0, np.int32)
+    if graph.is_mapped:
+        from hubwalk.analysis.reach import strong_labels, weak_labels
+
+        return {"strong": strong_labels, "weak": weak_labels}[connection](*kernel_arrays(graph)[:2])
+    labels: Labels = connected_components(graph.matrix, connection=connection)[1]
+    return labels
+
+
+def _mutual_pairs(graph: Graph) -> int:
+    if graph.is_mapped:
+        from hubwalk.analysis.reach import mutual_pairs
+
+        return mutual_pairs(*kernel_arrays(graph)[:2])
+    return int(reciprocal(graph).nnz // 2)
+
+
+def _parts_and_components(graph: Graph) -> tuple[dict[str, int], Components, Components]:
+    strong, weak = _labels(graph, "strong"), _labels(graph, "weak")
+    return _sizes(_bowtie(graph, strong, weak)), _summary(strong), _summary(weak)
+
+
+def _bowtie(graph: Graph, strong: Labels, weak: Labels) -> NDArray[np.int8]:
     if not graph.node_count:
         return np.empty(0, np.int8)
-    sizes = np.bincount(strong)
-    tied = np.flatnonzero(sizes[strong] == sizes[0])
-    first = tied[weak[tied].argmin()]
-    forward, backward = graph.matrix, graph.matrix.T.tocsr()
+    first = _first_of_core(strong, weak)
+    forward, backward = _searches(graph, strong)
     is_core = strong == strong[first]
-    is_before, is_after = _reached(backward, is_core), _reached(forward, is_core)
-    is_between = _reached(forward, is_before) & _reached(backward, is_after)
+    is_before, is_after = backward(is_core), forward(is_core)
+    is_between = forward(is_before) & backward(is_after)
     conditions = [is_core, is_before, is_after, is_between, weak == weak[first]]
-    return np.select(conditions, range(len(conditions)), len(conditions)).astype(np.int8)
+    *chosen, other = np.arange(len(PARTS), dtype=np.int8)
+    return np.select(conditions, chosen, other)
+
+
+def _first_of_core(strong: Labels, weak: Labels) -> int:
+    sizes = _counts(strong)
+    is_tied = looked_up(sizes == sizes.max(), strong)
+    sizes, has_tied = _counts(weak), np.zeros(len(weak), np.bool_)
+    has_tied[weak[is_tied]] = True
+    sizes[~has_tied[: len(sizes)]] = 0
+    chosen = weak[looked_up(sizes == sizes.max(), weak).argmax()]
+    return int((is_tied & (weak == chosen)).argmax())
+
+
+def _searches(
+    graph: Graph, strong: Labels
+) -> tuple[Callable[[Mask], Mask], Callable[[Mask], Mask]]:
+    """What some nodes reach, and what reaches them."""
+    if not graph.is_mapped:
+        return partial(_reached, graph.matrix), partial(_reached, graph.matrix.T.tocsr())
+    from hubwalk.analysis.reach import by_label, search
+
+    either = partial(search, *kernel_arrays(graph)[:2], strong, by_label(strong))
+    return partial(either, is_forward=True), partial(either, is_forward=False)
+
+
+def _counts(labels: Labels) -> NDArray[np.int32]:
+    """As `bincount`, which would first copy the labels to 64 bits."""
+    counts = np.zeros(int(labels.max(initial=-1)) + 1, np.int32)
+    np.add.at(counts, labels, np.int32(1))
+    return counts
 
 
 def _reached(matrix: csr_array, is_start: Mask) -> Mask:
@@ -151,11 +204,11 @@ def _reached(matrix: csr_array, is_start: Mask) -> Mask:
 
 
 def _sizes(parts: NDArray[np.int8]) -> dict[str, int]:
-    return dict(zip(PARTS, np.bincount(parts, minlength=len(PARTS)).tolist(), strict=True))
+    return {name: int(np.count_nonzero(parts == at)) for at, name in enumerate(PARTS)}
 
 
 def _summary(component: NDArray[np.int32]) -> Components:
-    sizes = np.bincount(component)
+    sizes = np.sort(_counts(component))[::-1]
     largest, second = np.append(sizes[:2], [0, 0])[:2].tolist()
     return Components(len(sizes), largest, second, int((sizes == 1).sum()))
 

@@ -1,9 +1,12 @@
 """From the graph of pages to the graph that was asked for: its nodes, filters and weights."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hubwalk.core.errors import UsageError
 from hubwalk.core.graph import Graph, Mask
@@ -36,25 +39,28 @@ def nodes_at(pages: Graph, level: Level, groups: Partition | None = None) -> Par
     nodes = None if level == "page" else pages.hosts.merged(host_grouping(level))
     if groups is not None:
         nodes = groups if nodes is None else groups.over(nodes)
-    if nodes is not None and len(alone := np.flatnonzero(nodes.of == NO_GROUP)):
-        own = np.zeros(pages.node_count, np.int32)
-        own[alone] = np.arange(len(alone))
-        nodes = nodes.over(Partition(own, [str(pages.names[node]) for node in alone.tolist()]))
+    if nodes is not None and (is_alone := nodes.of == NO_GROUP).any():
+        labels, own = nodes.by(map(str, compress(pages.names, is_alone))), np.zeros_like(nodes.of)
+        own[is_alone] = labels.of
+        nodes = nodes.over(Partition(own, labels.names))
     return nodes
 
 
 class Viewed:
     """`graph` is the view of `pages`, and `node_of` gives each page's node, or -1."""
 
-    def __init__(self, pages: Graph, view: View, groups: Partition | None) -> None:
+    def __init__(
+        self, pages: Graph, view: View, groups: Partition | None, base: Level = "page"
+    ) -> None:
+        """`base` is the level that the pages are at already."""
         self._pages, self._view, self._groups = pages, view, groups
         is_kept = self._kept_pages()
-        nodes = nodes_at(pages, view.level, groups)
+        nodes = nodes_at(pages, "page" if view.level == base else view.level, groups)
         if view.crawled_only:
             is_kept &= self._of_crawled_node(nodes, is_kept)
         edges = self._between_sites(pages) if view.no_internal else pages
         if nodes is None:
-            self.node_of = np.where(is_kept, np.cumsum(is_kept, dtype=np.int32) - 1, NO_GROUP)
+            self._is_kept = np.broadcast_to(True, len(is_kept)) if is_kept.all() else is_kept
             graph = edges.with_nodes(is_kept)
             graph = graph if view.self_loops else graph.without_self_loops()
         else:
@@ -67,8 +73,14 @@ class Viewed:
                 graph = replace(graph, known_hosts=hosts)
         if view.weight != "links":
             by_pages = view.weight == "pages"
-            graph = graph.weighted(graph.source_pages if by_pages else np.ones(graph.edge_count))
+            ones = np.broadcast_to(1.0, graph.edge_count)
+            graph = graph.weighted(graph.source_pages if by_pages else ones)
         self.graph = graph
+
+    @cached_property
+    def node_of(self) -> NDArray[np.int32]:
+        """Where pages are not grouped, it is made only when it is asked for."""
+        return np.where(self._is_kept, np.cumsum(self._is_kept, dtype=np.int32) - 1, NO_GROUP)
 
     def edges_behind(self, source: int | None, target: int | None) -> Graph:
         """The page graph, with only what makes the edges between these nodes. None is any."""
@@ -107,7 +119,4 @@ class Viewed:
 
     def _between_sites(self, edges: Graph) -> Graph:
         """Where groups split a site by path, its parts are sites of their own."""
-        is_external = edges.crosses(self._pages.sites())
-        if self._groups is not None:
-            is_external |= edges.crosses(self._groups.of)
-        return edges.with_edges(is_external)
+        return edges.across(self._pages.sites(), *([self._groups.of] if self._groups else []))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import compress, pairwise
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,6 +38,7 @@ class Graph:
     # `links` where they are not the weights, and `source_pages` where they are not all 1.
     edge_attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     known_hosts: Partition | None = None  # else they are read from the names
+    is_mapped: ClassVar[bool] = False  # its edges are in files, and may not fit in memory
 
     def __post_init__(self) -> None:
         matrix = self.matrix
@@ -71,15 +72,8 @@ class Graph:
 
         The nodes are those in `names`, or else 0 up to the highest number.
         """
-        (rows, row_count), (columns, column_count) = _node_numbers(sources), _node_numbers(targets)
-        values = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=np.float64)
-        if not rows.shape == columns.shape == values.shape:
-            raise UsageError("Sources, targets and weights differ in length. Give one per edge.")
-        if weights is not None:
-            _check_weights(values)
-        needed = max(row_count, column_count)
-        if names is not None and needed > len(names):
-            raise UsageError(f"Node {needed - 1} has no name. Give at least {needed} names.")
+        rows, columns, values, needed = checked_edges(sources, targets, weights, names)
+        values = np.ones(len(rows)) if values is None else values
         if not self_loops:
             values = np.where(rows == columns, 0.0, values)
         size = needed if names is None else len(names)
@@ -156,6 +150,17 @@ class Graph:
     def in_degrees(self) -> NDArray[np.intp]:
         return np.bincount(self.matrix.indices, minlength=self.node_count)
 
+    def self_loop_count(self) -> int:
+        return int(np.count_nonzero(self.matrix.diagonal()))
+
+    def row_blocks(self, size: int) -> Iterator[tuple[slice, slice]]:
+        """Rows, and their edges. There are at most `size` of each, but for one row's edges."""
+        starts = self.matrix.indptr
+        cuts = starts.searchsorted(np.arange(0, self.edge_count, size).astype(starts.dtype))
+        borders = sorted({*cuts.tolist(), *range(0, self.node_count, size), self.node_count})
+        for first, end in pairwise(borders):
+            yield slice(first, end), slice(int(starts[first]), int(starts[end]))
+
     def at_sources(self, values: NDArray[Any]) -> NDArray[Any]:
         """Given a value for each node, that of each edge's source."""
         return np.repeat(values, self.out_degrees())
@@ -199,6 +204,10 @@ class Graph:
             edge_attributes={name: it[is_kept] for name, it in self.edge_attributes.items()},
             known_hosts=self.__dict__.get("hosts", self.known_hosts),
         )
+
+    def across(self, *groupings: NDArray[np.int32]) -> Self:
+        """With the edges whose ends differ in any of these numberings."""
+        return self.with_edges(reduce(np.logical_or, map(self.crosses, groupings)))
 
     def without_self_loops(self) -> Self:
         if not self.matrix.diagonal().any():
@@ -247,9 +256,13 @@ class Graph:
 
         An edge's `source_pages` are the nodes of this graph that have a part in it.
         """
-        group_of, names = groups if isinstance(groups, Partition) else Partition.by(groups)
-        if len(group_of) != self.node_count:
+        groups = groups if isinstance(groups, Partition) else Partition.by(groups)
+        if len(groups.of) != self.node_count:
             raise UsageError(f"The graph has {self.node_count:,} nodes. Give a group for each.")
+        return self._folded(groups, self_loops)
+
+    def _folded(self, groups: Partition, self_loops: bool) -> "Graph":
+        group_of, names = groups
         members, size = members_of(group_of, len(names)), len(names)
         most = min(self.edge_count, size**2)  # only what is filled takes memory
         weights, (columns, pages) = np.empty(most), np.empty((2, most), np.int32)
@@ -298,6 +311,22 @@ class Graph:
 
         borders = [*np.unique(work, return_index=True)[1].tolist(), size]
         return in_threads(block_of, list(pairwise(borders)))
+
+
+def checked_edges(
+    sources: ArrayLike, targets: ArrayLike, weights: ArrayLike | None, names: Sequence[str] | None
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64] | None, int]:
+    """As arrays, and how many nodes they imply."""
+    (rows, row_count), (columns, column_count) = _node_numbers(sources), _node_numbers(targets)
+    values = None if weights is None else np.asarray(weights, dtype=np.float64)
+    if not rows.shape == columns.shape == (rows if values is None else values).shape:
+        raise UsageError("Sources, targets and weights differ in length. Give one per edge.")
+    if values is not None:
+        _check_weights(values)
+    needed = max(row_count, column_count)
+    if names is not None and needed > len(names):
+        raise UsageError(f"Node {needed - 1} has no name. Give at least {needed} names.")
+    return rows, columns, values, needed
 
 
 def as_list(nodes: Node | Iterable[Node]) -> list[Node]:

@@ -1,6 +1,7 @@
 """Nodes sorted into named groups."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ NO_GROUP = -1
 
 class Partition(NamedTuple):
     of: NDArray[np.int32]  # each node's group, or NO_GROUP
-    names: list[str]
+    names: Sequence[str]
 
     @classmethod
     def by(cls, labels: Iterable[str | None]) -> Self:
@@ -22,22 +23,24 @@ class Partition(NamedTuple):
         return cls(of, [name for name in numbers if name is not None])
 
     def merged(self, new_name: Callable[[str], str | None]) -> "Partition":
-        coarse = Partition.by(map(new_name, self.names))
-        return Partition(np.append(coarse.of, np.int32(NO_GROUP))[self.of], coarse.names)
+        coarse = self.by(map(new_name, self.names))
+        return type(self)(np.append(coarse.of, np.int32(NO_GROUP))[self.of], coarse.names)
 
     def over(self, other: "Partition") -> "Partition":
         """Where this one has no group, the other's. Groups of one name are one."""
-        both = Partition.by([*self.names, *other.names])
+        both = self.by(chain(self.names, other.names))
         theirs = np.where(other.of == NO_GROUP, NO_GROUP, other.of + len(self.names))
         chosen = np.where(self.of == NO_GROUP, theirs, self.of)
-        return Partition(np.append(both.of, np.int32(NO_GROUP))[chosen], both.names)
+        return type(self)(np.append(both.of, np.int32(NO_GROUP))[chosen], both.names)
 
     def only(self, is_kept: NDArray[np.bool_]) -> "Partition":
         """The other nodes lose their group, and groups without a node go."""
         of = np.where(is_kept, self.of, NO_GROUP)
         is_used = np.bincount(of + 1, minlength=len(self.names) + 1)[1:] > 0
+        if is_used.all():
+            return type(self)(of, self.names)
         numbers = np.append(np.cumsum(is_used, dtype=np.int32) - 1, np.int32(NO_GROUP))
-        return Partition(numbers[of], [self.names[at] for at in np.flatnonzero(is_used).tolist()])
+        return type(self)(numbers[of], self.by(compress(self.names, is_used)).names)
 
     def with_singletons(self) -> NDArray[np.int32]:
         """Group numbers, with a new one for each node that has none."""

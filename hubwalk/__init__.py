@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from hubwalk.removing import remove
     from hubwalk.reparsing import reparse
     from hubwalk.snapshot import Snapshot, open
-    from hubwalk.sources import load_graph, load_map, verify
+    from hubwalk.sources import build_graph, load_graph, load_map, verify
     from hubwalk.web.reporting import report
     from hubwalk.web.server import serve
 
@@ -50,6 +50,7 @@ _HOMES = {
     "import_archives": "importing",
     "merge": "merging",
     "remove": "removing",
+    "build_graph": "sources",
     "load_graph": "sources",
     "load_map": "sources",
     "verify": "sources",
@@ -64,6 +65,7 @@ __all__ = [
     "__version__",
     "acrawl",
     "arecrawl",
+    "build_graph",
     "classify",
     "crawl",
     "diff",

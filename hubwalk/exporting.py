@@ -10,12 +10,12 @@ from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.progress import OnWork
 from hubwalk.core.sites import LEVELS, Level
 from hubwalk.core.times import end_of
-from hubwalk.graphexports import GRAPH_FORMATS, export_graph
+from hubwalk.graphexports import GRAPH_FORMATS, export_folder, export_graph
 from hubwalk.linkmap import GraphOptions, LinkMap
 from hubwalk.store.captures import Capture, captures_of
 from hubwalk.store.exports import TABLE_FORMATS, write_table
 from hubwalk.store.reader import Page, PageLink, Reader
-from hubwalk.store.schema import CATALOGUE, WARC_FOLDER
+from hubwalk.store.schema import CATALOGUE, WARC_FOLDER, is_graph_folder
 from hubwalk.store.selection import Selection
 from hubwalk.store.tables import header_words
 
@@ -43,7 +43,8 @@ def export(
     """Write a snapshot or a part of it, or an edge list's graph, and say what was written.
 
     The format follows the extension. What is not given follows the file's name
-    (pages.csv, links.csv, pages.gexf, domains.gexf), and is else the host graph.
+    (pages.csv, links.csv, pages.gexf, domains.gexf), and is else the host graph. A graph
+    folder (web.graph) is by default of the pages, as every other level can be read from that.
     """
     source, path = user_path(source), user_path(path)
     _check_place(source, path)
@@ -67,10 +68,15 @@ def export(
         )
     if keep_template and what != "pages":
         raise UsageError("--keep-template is for the text of pages. Leave it out.")
+    if format == "graph":
+        return export_folder(source, path, level or named_level, on_progress, options)
     if what not in _TABLES:
         level = level or named_level or "host"
         return export_graph(
-            LinkMap(source, level, **options), path, format, as_nodes=what == "nodes"
+            LinkMap(source, level, on_progress=on_progress, **options),
+            path,
+            format,
+            as_nodes=what == "nodes",
         )
     if level not in (None, "page"):
         raise UsageError(f"The {what} have no level. For the {level} graph, add --what graph.")
@@ -101,7 +107,7 @@ def _check_place(source: Path, path: Path) -> None:
 def _stem_and_format(path: Path) -> tuple[str, str]:
     found = re.fullmatch(r"(.*?)\.(\w+)(\.gz)?", path.name.lower(), re.DOTALL)
     format = _ALIASES.get(found[2], found[2]) if found else ""
-    if not found or format not in _FORMATS or (found[3] and format in ("wacz", "parquet")):
+    if not found or format not in _FORMATS or (found[3] and format in ("wacz", "parquet", "graph")):
         endings = ", ".join(f".{it}" for it in _FORMATS)
         raise UsageError(f"Cannot tell a format from {path.name}. End it in one of {endings}.")
     return path.name[: len(found[1])], format
@@ -113,8 +119,9 @@ def _refuse(content: str, **given: object) -> None:
 
 
 def _reader(source: Path, content: str, options: Mapping[str, Any], usable: set[str]) -> Reader:
-    if source.is_file():
-        raise UsageError(f"An edge list gives a graph, and not {content}. Add --what graph.")
+    if source.is_file() or is_graph_folder(source):
+        kind = "An edge list" if source.is_file() else "A graph folder"
+        raise UsageError(f"{kind} gives a graph, and not {content}. Add --what graph.")
     for name, value in options.items():
         if value and value != "links" and name not in usable:
             raise UsageError(

@@ -7,8 +7,11 @@ import numpy as np
 
 from hubwalk.analysis import hits, leiden, pagerank
 from hubwalk.core.errors import UsageError
+from hubwalk.core.progress import OnWork
+from hubwalk.core.sites import Level
 from hubwalk.core.threads import hand_back_memory
-from hubwalk.linkmap import Edge, LinkMap
+from hubwalk.linkmap import Edge, GraphOptions, LinkMap
+from hubwalk.store.diskarrays import scratch_in
 from hubwalk.store.exports import replacing, write_table
 from hubwalk.store.graphfiles import (
     Attributes,
@@ -19,7 +22,7 @@ from hubwalk.store.graphfiles import (
 )
 
 _WRITERS = {"gexf": write_gexf, "graphml": write_graphml}
-GRAPH_FORMATS = (*_WRITERS, "txt")
+GRAPH_FORMATS = (*_WRITERS, "txt", "graph")
 
 
 def node_attributes(links: LinkMap) -> Attributes:
@@ -51,7 +54,7 @@ def export_graph(
 ) -> str:
     """Says what was written."""
     graph, level = links.graph, links.level
-    whole = f"the {level} graph of {graph.node_count:,} nodes and {graph.edge_count:,} edges"
+    whole = _in_words(links)
     if format == "txt":
         if level == "page":
             raise UsageError("Common Crawl's format holds hosts or domains. Give one as --level.")
@@ -75,6 +78,27 @@ def export_graph(
     with replacing(path) as file:
         _WRITERS[format](file, graph, attributes)
     return whole
+
+
+def export_folder(
+    source: Path,
+    folder: Path,
+    level: Level | None,
+    on_progress: OnWork | None,
+    options: GraphOptions,
+) -> str:
+    from hubwalk.store.graphfolder import check_vacant  # numba is slow to import
+
+    check_vacant(folder)  # before the long part
+    with scratch_in(folder.parent):
+        links = LinkMap(source, level, on_progress=on_progress, **options)
+        links.save(folder)
+    return _in_words(links)
+
+
+def _in_words(links: LinkMap) -> str:
+    graph = links.graph
+    return f"the {links.level} graph of {graph.node_count:,} nodes and {graph.edge_count:,} edges"
 
 
 def _pair_of(path: Path) -> tuple[Path, Path]:

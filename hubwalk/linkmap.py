@@ -1,9 +1,12 @@
-"""The graph of a snapshot or an edge list, with the way back to its pages and links."""
+"""The graph of a snapshot, an edge list or a folder, with the way back to its pages and links."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
@@ -15,18 +18,20 @@ from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.partition import NO_GROUP
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.progress import OnWork
-from hubwalk.core.sites import Level, host_grouping, host_in, site_of, tld_of
+from hubwalk.core.sites import LEVELS, Level, host_grouping, host_in, site_of, tld_of
 from hubwalk.core.times import When, end_of
 from hubwalk.store.graphs import NodePage, SnapshotPages
+from hubwalk.store.listedpages import ListedPages
 from hubwalk.store.reader import PageLink, Reader
+from hubwalk.store.schema import is_graph_folder
 from hubwalk.store.selection import Selection
 
 if TYPE_CHECKING:
     from hubwalk.analysis import Communities
     from hubwalk.naming import Description
-    from hubwalk.store.listedpages import ListedPages
 
 START_SET = 200  # pages, as in Kleinberg's paper
+_MOST_SEARCHED = 1_000_000  # names, for an example
 _MOST_NAMED = 3  # in a warning
 
 log = logging.getLogger("hubwalk")
@@ -37,6 +42,7 @@ class GraphOptions(TypedDict, total=False):
     group_column: str | None
     grouped_only: bool
     node_list: AnyPath | None
+    reversed_hosts: bool
     relevant_only: bool
     crawled_only: bool
     content_links: bool
@@ -64,10 +70,15 @@ class ListedLink(NamedTuple):
 
 
 class LinkMap:
-    """The level is `page` by default, and `host` with groups."""
+    """The level is `page` by default, and `host` with groups. A graph folder's is its own."""
 
     def __init__(
-        self, source: AnyPath | Reader, level: Level | None = None, **options: Unpack[GraphOptions]
+        self,
+        source: AnyPath | Reader,
+        level: Level | None = None,
+        *,
+        on_progress: OnWork | None = None,
+        **options: Unpack[GraphOptions],
     ) -> None:
         if unknown := options.keys() - GraphOptions.__annotations__:
             known = ", ".join(GraphOptions.__annotations__)
@@ -76,6 +87,9 @@ class LinkMap:
         groups, node_list = given.pop("groups", None), given.pop("node_list", None)
         column = given.pop("group_column", None)
         filters = {name: bool(given.pop(name, False)) for name in ("content_links", "no_nofollow")}
+        reversed_hosts = bool(given.pop("reversed_hosts", False))
+        if reversed_hosts and node_list is None:
+            raise UsageError("--reversed-hosts is for the names of a node list. Add --node-list.")
         self.level: Level = level or ("page" if groups is None else "host")
         as_of = end_of(given.pop("as_of", None))
         selection = Selection.typed(given.pop("sites", None), given.pop("since", None))
@@ -83,7 +97,9 @@ class LinkMap:
         path = source.folder if isinstance(source, Reader) else user_path(source)
         self._view, self.source = view, path
         self._pages: SnapshotPages | ListedPages
-        if path.is_dir():
+        self._base_level: Level = "page"
+        is_folder = is_graph_folder(path)
+        if path.is_dir() and not is_folder:
             if node_list is not None:
                 raise UsageError("A snapshot knows its own nodes. Leave out --node-list.")
             reader = (
@@ -99,14 +115,18 @@ class LinkMap:
                 **filters,
             )
         else:
-            from hubwalk.store import listedpages  # Arrow is slow to import
-
             for name in (name for name, is_on in filters.items() if is_on):
                 flag = f"--{name.replace('_', '-')}"
-                raise UsageError(f"An edge list says too little of its links for {flag}. Drop it.")
+                kind = "A graph folder" if is_folder else "An edge list"
+                raise UsageError(f"{kind} says too little of its links for {flag}. Drop it.")
             if selection or as_of is not None:
                 raise UsageError("--as-of, --since and --site are for a snapshot. Leave them out.")
-            self._pages = listed = listedpages.ListedPages(path, node_list and user_path(node_list))
+            if is_folder:
+                listed = self._opened(path, level, node_list)
+            else:
+                node_list = node_list and user_path(node_list)
+                listed = ListedPages.read(path, node_list, reversed_hosts, on_progress)
+            self._pages = listed
             self._groups = _groups(groups, column, lambda: listed.graph.hosts.names, listed.name_of)
         grouping = None
         if self._groups:
@@ -114,8 +134,31 @@ class LinkMap:
             if (grouping.of == NO_GROUP).all():
                 raise UsageError(f"The groups match no node of {path}. List its sites or names.")
             _warn_of(self._groups.unused(), "in the groups")
-        self._viewed = Viewed(self._pages.graph, view, grouping)
+        self._viewed = Viewed(self._pages.graph, self._view, grouping, self._base_level)
         self.graph = self._viewed.graph
+
+    def _opened(self, folder: Path, level: Level | None, node_list: AnyPath | None) -> ListedPages:
+        from hubwalk.store.graphfolder import open_folder  # numba is slow to import
+
+        if node_list is not None:
+            raise UsageError("A graph folder knows its own nodes. Leave out --node-list.")
+        graph, self._base_level, has_loops, ids = open_folder(folder)
+        if LEVELS.index(self.level) < LEVELS.index(own := self._base_level):
+            if level:
+                raise UsageError(f"{folder} holds the {own} graph. Give --level {own} or above.")
+            self.level, self._view = own, replace(self._view, level=own)
+        if self._view.self_loops and not has_loops:
+            log.warning("%s was exported without --self-loops, so it has lost its own.", folder)
+        return ListedPages(graph, ids)
+
+    def save(self, folder: AnyPath) -> None:
+        """As a graph folder, which is mapped and not loaded when it is read."""
+        from hubwalk.store.graphfolder import Stored, write_folder
+
+        pages, ids = self._pages, None
+        if isinstance(pages, ListedPages) and pages.graph.names is self.graph.names:
+            ids = pages.ids
+        write_folder(user_path(folder), Stored(self.graph, self.level, self._view.self_loops, ids))
 
     def __repr__(self) -> str:
         return f"<LinkMap at the {self.level} level of {self.graph!r}>"
@@ -220,7 +263,7 @@ class LinkMap:
         if view.relevant_only or view.crawled_only or view.grouped_only:
             return "A filter may have left it out."
         host = host_in(typed)
-        near = (it for it in graph.names if host and host in str(it))
+        near = (it for it in islice(graph.names, _MOST_SEARCHED) if host and host in str(it))
         example = next(near, graph.names[0] if graph.node_count else None)
         level = ", or try --level host" if self.level == "page" and host else ""
         return f"Give a name like {example}{level}." if example else "The graph is empty."
@@ -248,7 +291,10 @@ class LinkMap:
         if (page := self._pages.page_of(typed)) is not None:
             node = self._viewed.node_of[page]
             return named if node == NO_GROUP else str(graph.names[node])
-        return named or self._labels.get(typed.casefold().lstrip("."))
+        label = typed.casefold().lstrip(".")
+        if graph.is_mapped and not self._groups:  # its hosts are in lower case, and may be many
+            return named or (label if label in graph else None)
+        return named or self._labels.get(label)
 
     @cached_property
     def _labels(self) -> dict[str, str]:
@@ -260,7 +306,7 @@ class LinkMap:
 def _groups(
     given: AnyPath | Mapping[str, str] | None,
     column: str | None,
-    hosts: Callable[[], list[str]],
+    hosts: Callable[[], Sequence[str]],
     name_of: Callable[[str], str | None],
 ) -> Groups | None:
     """`name_of` gives the name of the node that a label or an id stands for."""

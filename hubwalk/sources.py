@@ -1,11 +1,15 @@
 """What can be read without a crawl: graphs, and WARC files."""
 
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Unpack
 
 from hubwalk.core.paths import AnyPath, user_path
+from hubwalk.core.progress import OnWork
 from hubwalk.core.sites import Level
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from hubwalk.core.graph import Graph
     from hubwalk.linkmap import GraphOptions, LinkMap
     from hubwalk.store.verify import Verdict
@@ -14,17 +18,42 @@ if TYPE_CHECKING:
 def load_graph(
     source: AnyPath, level: Level | None = None, **options: Unpack["GraphOptions"]
 ) -> "Graph":
-    """The graph of a snapshot or an edge list."""
+    """The graph of a snapshot, an edge list or a graph folder."""
     return load_map(source, level, **options).graph
 
 
 def load_map(
-    source: AnyPath, level: Level | None = None, **options: Unpack["GraphOptions"]
+    source: AnyPath,
+    level: Level | None = None,
+    *,
+    on_progress: OnWork | None = None,
+    **options: Unpack["GraphOptions"],
 ) -> "LinkMap":
     """The same as `.graph`, with the links behind its edges and the text behind its nodes."""
     from hubwalk.linkmap import LinkMap  # scipy is slow to import
 
-    return LinkMap(source, level, **options)
+    return LinkMap(source, level, on_progress=on_progress, **options)
+
+
+def build_graph(
+    folder: AnyPath,
+    chunks: Iterable[Sequence["ArrayLike"]],
+    *,
+    names: Iterable[str] | None = None,
+    self_loops: bool = False,
+) -> "Graph":
+    """Write a graph folder from more edges than fit in memory, and return its mapped graph.
+
+    A chunk is sources, targets and optionally weights, as for `Graph.from_edges`.
+    """
+    from hubwalk.store.diskarrays import scratch_in
+    from hubwalk.store.graphfolder import Stored, check_vacant, open_folder, write_folder
+    from hubwalk.store.mapping import graph_of_chunks
+
+    check_vacant(path := user_path(folder))
+    with scratch_in(path.parent):
+        write_folder(path, Stored(graph_of_chunks(chunks, names, self_loops), "page", self_loops))
+    return open_folder(path).graph
 
 
 def verify(source: AnyPath) -> "Verdict":

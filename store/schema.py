@@ -12,6 +12,7 @@ from hubwalk.store import views
 FORMAT_VERSION, OLDEST_FORMAT = 4, 3
 APPLICATION_ID = int.from_bytes(b"hubw")
 
+GRAPH_MANIFEST = "graph.json"  # of a graph folder
 CATALOGUE = "catalogue.sqlite"
 LABELS = "labels.sqlite"
 DERIVED = "derived.sqlite"
@@ -122,6 +123,10 @@ CREATE TABLE troubles (origin TEXT PRIMARY KEY, state INTEGER NOT NULL, detail T
 PRAGMA application_id = {APPLICATION_ID};
 {_SINCE_FORMAT_4}
 """
+
+
+def is_graph_folder(path: Path) -> bool:
+    return (path / GRAPH_MANIFEST).is_file() and not (path / CATALOGUE).exists()
 
 
 def warc_path(folder: Path, warc_id: int) -> Path:

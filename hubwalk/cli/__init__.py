@@ -79,6 +79,9 @@ def _run() -> int:
     except HubwalkError as error:
         say(f"hubwalk: {error}")
         return WRONG_CALL if isinstance(error, UsageError) else FAILED
+    except MemoryError:
+        say("hubwalk: Out of memory. Choose a part of the input, or a graph at a higher --level.")
+        return FAILED
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
     except OSError as error:

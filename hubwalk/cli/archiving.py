@@ -48,7 +48,7 @@ def export(source: str, file: str, **options: Any) -> None:
     pages.csv    the pages, with text          hosts.gexf   the host graph, with ranks
     links.csv    the links, with anchors       pages.gexf   the page graph
     hosts.csv    the edges between hosts       hosts.txt    Common Crawl's vertices and edges
-    nodes.csv    the hosts and their ranks
+    nodes.csv    the hosts and their ranks    web.graph    a folder, for graphs beyond memory
 
     A table can also be .parquet, .jsonl or .json, and a graph .graphml. Text can end in .gz.
     """

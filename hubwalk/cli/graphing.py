@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import hubwalk
-from hubwalk.cli.output import as_of_option, content_links_option, format_option, site_option
+from hubwalk.cli.display import work_display
+from hubwalk.cli.output import as_of_option, content_links_option, format_option, say, site_option
 from hubwalk.core.sites import LEVELS, Level
 from hubwalk.wording import counted
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from hubwalk.core.graph import Graph
 
 Command = Callable[..., Any]
+_MANY_EDGES = 20_000_000
 
 
 def choice(*names: str) -> click.Choice[str]:
@@ -49,6 +51,9 @@ _VIEW_OPTIONS = {
         type=choice("links", "pages", "none"),
         default="links",
         help="An edge weighs its links (default), its distinct source pages, or 1.",
+    ),
+    "reversed_hosts": _flag(
+        "--reversed-hosts", "The node list has org.example for example.org, as Common Crawl's."
     ),
     "sites": site_option,
     "since": click.option("--since", metavar="DATE", help="Only the pages seen then or later."),
@@ -85,8 +90,13 @@ def graph_options(*names: str) -> Callable[[Command], Command]:
 view_options = graph_options(*_VIEW_OPTIONS)
 
 
-def on_graph(default_level: Level | None = None) -> Callable[[Command], Command]:
-    """The command gets the LinkMap of its SOURCE first, and `format` beside its own options."""
+def on_graph(
+    default_level: Level | None = None, *, out_of_core: bool = False
+) -> Callable[[Command], Command]:
+    """The command gets the LinkMap of its SOURCE first, and `format` beside its own options.
+
+    One that is `out_of_core` leaves a mapped graph's edges on disk, or else says so itself.
+    """
 
     def decorate(command: Command) -> Command:
         @click.argument("source")
@@ -102,7 +112,11 @@ def on_graph(default_level: Level | None = None) -> Callable[[Command], Command]
         @wraps(command)
         def load_and_run(source: str, level: Level | None, **options: Any) -> None:
             chosen = {name: options.pop(name) for name in (*_VIEW_OPTIONS, "node_list")}
-            command(hubwalk.load_map(source, level, **chosen), **options)
+            with work_display("Reading") as show:
+                links = hubwalk.load_map(source, level, on_progress=show, **chosen)
+            if not out_of_core:
+                warn_of_memory(links.graph, click.get_current_context().command_path)
+            command(links, **options)
 
         return load_and_run
 
@@ -116,6 +130,14 @@ def seed_options(meaning: str, *aliases: str) -> Callable[[Command], Command]:
         return one(many(command))
 
     return decorate
+
+
+def warn_of_memory(graph: "Graph", what: str) -> None:
+    if graph.is_mapped and graph.edge_count >= _MANY_EDGES:
+        say(
+            f"hubwalk: `{what}` needs memory for each of the {graph.edge_count:,} edges. "
+            "PageRank and `shape` do not; a higher --level has fewer."
+        )
 
 
 def size_of(graph: "Graph") -> str:

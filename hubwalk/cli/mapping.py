@@ -44,23 +44,26 @@ def edges(links: "LinkMap", format: str, from_: str | None, to: str | None, behi
 
 
 @click.command()
-@on_graph()
+@on_graph(out_of_core=True)
 @click.option("--nodes", is_flag=True, help="List each node with its place instead.")
 def shape(links: "LinkMap", format: str, nodes: bool) -> None:
     """Describe a graph: components, bow-tie, reciprocal links, degrees and top-level domains."""
     from hubwalk.analysis import structure
+    from hubwalk.store.graphfiles import node_rows
 
     graph = links.graph
     if nodes:
-        columns = {
-            "bowtie": [structure.PARTS[part] for part in structure.bowtie(graph).tolist()],
-            "strong_component": structure.components(graph, "strong").tolist(),
-            "weak_component": structure.components(graph, "weak").tolist(),
-            "in_degree": graph.in_degrees().tolist(),
-            "out_degree": graph.out_degrees().tolist(),
-            **({} if graph.crawled is None else {"crawled": graph.crawled.tolist()}),
+        columns: dict[str, Any] = {
+            "bowtie": structure.bowtie(graph),
+            "strong_component": structure.components(graph, "strong"),
+            "weak_component": structure.components(graph, "weak"),
+            "in_degree": graph.in_degrees(),
+            "out_degree": graph.out_degrees(),
+            **({} if graph.crawled is None else {"crawled": graph.crawled}),
         }
-        print_rows(("node", *columns), zip(graph.names, *columns.values(), strict=True), format)
+        rows = node_rows(graph.names, columns)
+        named = ((node, structure.PARTS[part], *rest) for node, part, *rest in rows)
+        print_rows(("node", *columns), named, format)
     elif format == "table":
         _print_shape(structure.shape(graph, links.level), links.level)
     else:

@@ -1,5 +1,6 @@
 """Commands that score a graph's nodes."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from hubwalk.cli.graphing import (
     seed_options,
     size_of,
     top_option,
+    warn_of_memory,
 )
 from hubwalk.cli.output import print_facts, print_record, print_rows, print_table, say
 from hubwalk.wording import counted
@@ -60,7 +62,7 @@ def _trusted(links: "LinkMap", seed: Names, seeds: Names) -> dict[str, float]:
 
 
 @click.command()
-@on_graph()
+@on_graph(out_of_core=True)
 @top_option()
 @click.option("--method", type=choice(*_METHODS), default="pagerank", show_default=True)
 @seed_options("Jump to this node only. Repeats.")
@@ -69,7 +71,7 @@ def _trusted(links: "LinkMap", seed: Names, seeds: Names) -> dict[str, float]:
 @click.option("--steps", type=int, metavar="N", help="The length of the walk.")
 @random_seed_option
 def rank(links: "LinkMap", format: str, top: int, method: str, **options: Any) -> None:
-    """Rank the nodes of a snapshot or an edge list.
+    """Rank the nodes of a snapshot, an edge list or a graph folder.
 
     \b
     pagerank       where a random surfer spends its time; personalised with --seed
@@ -86,6 +88,8 @@ def rank(links: "LinkMap", format: str, top: int, method: str, **options: Any) -
     chosen = _given(**{name: it for name, it in options.items() if name in _METHODS[method]})
     if seed or seeds or method == "trustrank":
         chosen["jump"] = _trusted(links, seed, seeds)
+    if "tolerance" not in _METHODS[method]:
+        warn_of_memory(graph, f"--method {method}")
     ranking: Ranking
     if method == "walk":
         ranking = visits = analysis.visit_shares(graph, **chosen)
@@ -100,17 +104,18 @@ def rank(links: "LinkMap", format: str, top: int, method: str, **options: Any) -
         ranker = analysis.topic_pagerank if method == "topic" else analysis.pagerank
         ranking = ranker(graph, **chosen)
         ending = f"{counted(ranking.rounds, 'round')}, L1 error at most {ranking.residual:.2g}"
-    _print_scores(graph, analysis.Score._fields, ranking.top(top), ranking.order(top), format)
+    _print_scores(graph, analysis.Score._fields, ranking.numbered(top), format)
     say(f"{size_of(graph)}; {ending}.")
 
 
 def _print_scores(
-    graph: "Graph", fields: Names, rows: list[Any], nodes: list[int], format: str
+    graph: "Graph", fields: Names, rows: Iterable[tuple[int, Any]], format: str
 ) -> None:
-    if graph.crawled is not None:
-        fields, crawled = (*fields, "crawled"), graph.crawled[nodes].tolist()
-        rows = [(*row, it) for row, it in zip(rows, crawled, strict=True)]
-    print_rows(fields, rows, format)
+    """Each row comes with its node's number."""
+    if (crawled := graph.crawled) is None:
+        print_rows(fields, (row for _, row in rows), format)
+    else:
+        print_rows((*fields, "crawled"), ((*row, bool(crawled[at])) for at, row in rows), format)
 
 
 def _base_set(
@@ -156,7 +161,8 @@ def hits(
         refuse_given("without a start set", "random_seed")
     graph = _base_set(links, seed, seeds, max_back, random_seed, query)
     found = hits(graph, **_given(tolerance=tolerance))
-    _print_scores(graph, HitsScore._fields, found.top(top, by), found.by(by).order(top), format)
+    rows = zip(found.by(by).order(top), found.top(top, by), strict=True)
+    _print_scores(graph, HitsScore._fields, rows, format)
     ending = f"{counted(found.hubs.rounds, 'round')}, residual {found.hubs.residual:.2g}"
     if not graph.edge_count:
         ending = "all scores are 0" + ", as no link leaves its host" * has_start

@@ -25,7 +25,7 @@ from hubwalk.store.columns import COUNT_URLS
 from hubwalk.store.harvest import HarvestPoint
 from hubwalk.store.nearest import Shown
 from hubwalk.store.reader import Reader
-from hubwalk.store.schema import CATALOGUE
+from hubwalk.store.schema import CATALOGUE, is_graph_folder
 from hubwalk.store.story import Story
 from hubwalk.topics import SnapshotTopic
 from hubwalk.web.memo import Edition, Memo
@@ -91,7 +91,7 @@ class Workspace:
         if not self.source.exists():
             raise InputError(f"{self.source} does not exist. Name a snapshot or an edge list.")
         self.name = self.source.resolve().name
-        self.is_snapshot = self.source.is_dir()
+        self.is_snapshot = self.source.is_dir() and not is_graph_folder(self.source)
         self._memo = Memo(self._edition)
         self._searching, self._judging = threading.Lock(), threading.Lock()
         self.quiz = Quiz(self.snapshot) if self.is_snapshot else None
