@@ -1,0 +1,1 @@
+"""Several machines, on Ray. Only this package imports it."""
