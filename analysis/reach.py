@@ -63,8 +63,8 @@ def weak_labels(starts: Indexes, targets: Indexes) -> Numbers:
     for node in range(len(parents)):
         parents[node] = node
     for node in range(len(parents)):
-        for edge in range(starts[node], starts[node + 1]):
-            prefetch(parents, targets[min(np.int64(edge) + _AHEAD, len(targets) - 1)])
+        for edge in range(np.int64(starts[node]), np.int64(starts[node + 1])):
+            prefetch(parents, _target_at(targets, edge + _AHEAD))
             one, other = _root(parents, node), _root(parents, np.int64(targets[edge]))
             parents[max(one, other)] = min(one, other)
     count = 0
@@ -118,7 +118,7 @@ def search(
         node = order[at if is_forward else len(order) - 1 - at]
         if is_found[strong[node]] != is_forward:
             continue
-        for edge in range(starts[node], starts[node + 1]):
+        for edge in range(np.int64(starts[node]), np.int64(starts[node + 1])):
             if is_forward:
                 is_found[strong[targets[edge]]] = True
             elif is_found[strong[targets[edge]]]:
@@ -133,14 +133,21 @@ def search(
 def mutual_pairs(starts: Indexes, targets: Indexes) -> int:
     count = 0
     for node in range(len(starts) - 1):
-        for edge in range(starts[node], starts[node + 1]):
-            prefetch(starts, targets[min(np.int64(edge) + 2 * _AHEAD, len(targets) - 1)])
-            prefetch(targets, starts[targets[min(np.int64(edge) + _AHEAD, len(targets) - 1)]])
-            if (target := np.int64(targets[edge])) > node:
-                low, end = np.int64(starts[target]), np.int64(starts[target + 1])
-                high = end
-                while low < high:
-                    middle = (low + high) // 2
-                    low, high = (middle + 1, high) if targets[middle] < node else (low, middle)
-                count += low < end and targets[low] == node
-    return int(count)
+        for edge in range(np.int64(starts[node]), np.int64(starts[node + 1])):
+            prefetch(starts, _target_at(targets, edge + 2 * _AHEAD))
+            prefetch(targets, starts[_target_at(targets, edge + _AHEAD)])
+            if targets[edge] > node and _has_edge(starts, targets, targets[edge], node):
+                count += 1
+    return count
+
+
+@compiled
+def _has_edge(starts: Indexes, targets: Indexes, source: Any, target: int) -> bool:
+    row = targets[starts[source] : starts[source + 1]]
+    at = np.searchsorted(row, target)
+    return bool(at < len(row) and row[at] == target)
+
+
+@compiled
+def _target_at(targets: Indexes, edge: int) -> Any:
+    return targets[min(edge, len(targets) - 1)]

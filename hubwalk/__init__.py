@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from hubwalk.removing import remove
     from hubwalk.reparsing import reparse
     from hubwalk.snapshot import Snapshot, open
-    from hubwalk.sources import build_graph, load_graph, load_map, verify
+    from hubwalk.sources import build_graph, load_graph, load_map, rank, verify
     from hubwalk.web.reporting import report
     from hubwalk.web.server import serve
 
@@ -53,6 +53,7 @@ _HOMES = {
     "build_graph": "sources",
     "load_graph": "sources",
     "load_map": "sources",
+    "rank": "sources",
     "verify": "sources",
     "report": "web.reporting",
     "serve": "web.server",
@@ -78,6 +79,7 @@ __all__ = [
     "make_embeddings",
     "merge",
     "open",
+    "rank",
     "recrawl",
     "remove",
     "reparse",

@@ -1,7 +1,7 @@
 """What can be read without a crawl: graphs, and WARC files."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from hubwalk.core.paths import AnyPath, user_path
 from hubwalk.core.progress import OnWork
@@ -10,6 +10,7 @@ from hubwalk.core.sites import Level
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from hubwalk.analysis import Ranking
     from hubwalk.core.graph import Graph
     from hubwalk.linkmap import GraphOptions, LinkMap
     from hubwalk.store.verify import Verdict
@@ -33,6 +34,25 @@ def load_map(
     from hubwalk.linkmap import LinkMap  # scipy is slow to import
 
     return LinkMap(source, level, on_progress=on_progress, **options)
+
+
+def rank(
+    source: "AnyPath | Graph", *, cluster: str | None = None, topic: bool = False, **options: Any
+) -> "Ranking":
+    """`hubwalk.analysis.pagerank` with its options, of a graph or a source's, here or on Ray.
+
+    `cluster` is the address of a head, or `local`. With `topic` it is `topic_pagerank`.
+    """
+    from hubwalk.analysis import Graph, pagerank, topic_pagerank
+
+    graph = source if isinstance(source, Graph) else load_graph(source)
+    ranker = topic_pagerank if topic else pagerank
+    if cluster is None:
+        return ranker(graph, **options)
+    from hubwalk.cluster.ranking import spread_over
+
+    with spread_over(cluster, graph) as follow:
+        return ranker(graph, follow=follow, **options)
 
 
 def build_graph(

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from hubwalk.core.errors import InputError
 
-AT_ONCE = 1 << 20  # items
+AT_ONCE = 1 << 18  # items
 _chosen_folder: ContextVar[Path | None] = ContextVar("scratch", default=None)
 
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from hubwalk.store.diskarrays import DiskArray
 
-RUN_EDGES = 1 << 21
-_SAMPLES_A_RUN = 4096
+RUN_EDGES = 1 << 20
+_SAMPLES_A_RUN = 1024
 _MOST_REPEATS = 0.001  # the share of a run that may repeat, which spares it a column of counts
 
 Keys = NDArray[np.int64]  # the source in the upper half, and the target in the lower

@@ -87,11 +87,10 @@ def _arrays_of(stored: Stored) -> Iterator[tuple[str, NDArray[Any]]]:
     for table, given in ("name", names), ("id", stored.ids):
         if given is None or isinstance(given, range):
             continue
-        found = given if isinstance(given, MappedNames) else mapped_names(map(str, given))
-        if len(found) != graph.node_count:
-            raise UsageError("Two nodes have the same name. Give each its own.")
-        for part, values in zip(_WORD_TYPES, (*found.words, found.slots), strict=True):
-            yield f"{table}-{part}", values
+        found = given if isinstance(given, MappedNames) else mapped_names(given)
+        yield f"{table}-text", found.words.text
+        yield f"{table}-ends", found.words.ends
+        yield f"{table}-slots", found.slots
 
 
 def _write(path: Path, values: NDArray[Any]) -> dict[str, Any]:
@@ -177,7 +176,9 @@ def _graph_of(arrays: Arrays) -> MappedGraph:
             columns.get(owner, {})[column] = values
     names = _names_of(arrays, "name", size)
     matrix = matrix_of(starts, targets, arrays.get("weights"))
-    graph = MappedGraph(matrix, range(size) if names is None else names, *columns.values())
+    graph = MappedGraph(
+        matrix, range(size) if names is None else names, columns["node"], columns["edge"]
+    )
     for sources, ends, _ in graph.blocks():
         is_sorted = (ends[1:] > ends[:-1]) | (sources[1:] != sources[:-1])
         _require(is_sorted.all(), "a row is out of order")

@@ -124,7 +124,7 @@ class MappedGraph(Graph):
         numbers, hosts = np.cumsum(is_kept, dtype=np.int32) - 1, self.known_hosts
         blocks = (EdgeBlock(numbers[a], numbers[b], values) for a, b, values in graph.blocks())
         return replace(
-            self.of_blocks(blocks, mapped_names(map(str, compress(self.names, is_kept)))),
+            self.of_blocks(blocks, mapped_names(compress(self.names, is_kept))),
             attributes={name: values[is_kept] for name, values in self.attributes.items()},
             edge_attributes=graph.edge_attributes,
             known_hosts=None if hosts is None else type(hosts)(hosts.of[is_kept], hosts.names),

@@ -19,7 +19,7 @@ from hubwalk.store.edgesort import EdgeBlock, in_order
 from hubwalk.store.hashing import ABSENT
 from hubwalk.store.listedpages import distinct_names
 from hubwalk.store.mappedgraph import MappedGraph
-from hubwalk.store.nametable import MappedNames, NameTable, Words, in_batches
+from hubwalk.store.nametable import MappedNames, NameTable, Words, in_batches, mapped_names
 from hubwalk.store.nodetables import another_name, listed_nodes, none_listed
 
 
@@ -27,13 +27,7 @@ def graph_of_chunks(
     chunks: Iterable[Sequence[ArrayLike]], names: Iterable[str] | None, self_loops: bool
 ) -> MappedGraph:
     """Each chunk is as the arguments of `Graph.from_edges`."""
-    table, count, needed = None if names is None else NameTable(), 0, 0
-    for batch in in_batches(() if names is None else names):
-        assert table is not None
-        table.add(Words.of(map(str, batch)))
-        if len(table) != (count := count + len(batch)):
-            raise UsageError("Two nodes have the same name. Give each its own.")
-    known = None if table is None else table.finished()
+    known, needed = None if names is None else mapped_names(names), 0
 
     def blocks() -> Iterator[EdgeBlock]:
         nonlocal needed
@@ -42,10 +36,13 @@ def graph_of_chunks(
                 raise UsageError(
                     "Give each chunk as (sources, targets) or (sources, targets, weights)."
                 )
-            *edges, size = checked_edges(chunk[0], chunk[1], chunk[2] if chunk[2:] else None, known)
-            needed, whole = max(needed, size), EdgeBlock(*edges)
-            for part in slices(len(whole.sources)):
-                block = _with_weight(EdgeBlock(*(it if it is None else it[part] for it in whole)))
+            sources, targets, weights, size = checked_edges(
+                chunk[0], chunk[1], chunk[2] if chunk[2:] else None, known
+            )
+            needed = max(needed, size)
+            for part in slices(len(sources)):
+                values = None if weights is None else weights[part]
+                block = _with_weight(EdgeBlock(sources[part], targets[part], values))
                 yield block if self_loops else block.only(block.sources != block.targets)
 
     edges = in_order(blocks())
@@ -64,6 +61,8 @@ def graph_of_list(
             yield _with_weight(EdgeBlock(numbers[::2], numbers[1::2], weights))
 
     edges, ids = in_order(blocks()), table.finished()
+    pa.default_memory_pool().release_unused()
+    hand_back_memory()
     if (tidy := tidied(_cells(ids))) is not None:
         table = NameTable()
         edges, ids = _renumbered(edges, _added(table, map(_words, tidy))), table.finished()
@@ -72,7 +71,6 @@ def graph_of_list(
         numbers, ids, names = _with_node_list(node_list, ids, reversed_hosts)
         edges = _renumbered(edges, numbers)
     graph = MappedGraph.of_blocks(edges, names)
-    pa.default_memory_pool().release_unused()
     hand_back_memory()
     return graph, None if ids is names else ids
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from hubwalk.core.errors import InputError
+from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.graph import MOST_NODES
 from hubwalk.store import hashing
 from hubwalk.store.diskarrays import DiskArray, on_disk
@@ -134,9 +134,10 @@ def in_batches(items: Iterable[Any]) -> Iterator[list[Any]]:
     return iter(lambda: list(islice(items, _AT_ONCE)), [])
 
 
-def mapped_names(names: Iterable[str]) -> MappedNames:
-    """Each once."""
-    table = NameTable()
+def mapped_names(names: Iterable[object]) -> MappedNames:
+    table, count = NameTable(), 0
     for batch in in_batches(names):
-        table.add(Words.of(batch))
+        table.add(Words.of(map(str, batch)))
+        if len(table) != (count := count + len(batch)):
+            raise UsageError("Two nodes have the same name. Give each its own.")
     return table.finished()

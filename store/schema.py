@@ -157,6 +157,7 @@ def show_as_of(database: sqlite3.Connection, as_of: float | None) -> None:
 def require_catalogue(folder: Path) -> None:
     if not has_catalogue(folder):
         found = "is not a snapshot" if folder.exists() else "does not exist"
+        found = "holds only a graph, and no pages" if is_graph_folder(folder) else found
         raise SnapshotError(f"{folder} {found}. Name a folder made by `hubwalk crawl`.")
 
 

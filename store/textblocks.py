@@ -9,7 +9,7 @@ from hubwalk.core.progress import OnWork
 from hubwalk.parsing.encoding import for_parser
 from hubwalk.store.tables import Line, check_text, lines_in, read_utf8, reading
 
-BLOCK_BYTES = 1 << 23
+BLOCK_BYTES = 1 << 22
 _FIRST_LINES = 1000  # a table's layout is told from its first block
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import hubwalk
 from hubwalk.cli.display import work_display
 from hubwalk.cli.graphing import (
     choice,
@@ -28,9 +29,9 @@ Names = tuple[str, ...]
 
 # Each method, and the options that it uses.
 _METHODS = {
-    "pagerank": {"seed", "seeds", "damping", "tolerance"},
-    "topic": {"damping", "tolerance"},
-    "trustrank": {"seed", "seeds", "damping", "tolerance"},
+    "pagerank": {"seed", "seeds", "damping", "tolerance", "cluster"},
+    "topic": {"damping", "tolerance", "cluster"},
+    "trustrank": {"seed", "seeds", "damping", "tolerance", "cluster"},
     "in-degree": set(),
     "linking-sites": set(),
     "walk": {"seed", "seeds", "damping", "steps", "random_seed"},
@@ -69,6 +70,7 @@ def _trusted(links: "LinkMap", seed: Names, seeds: Names) -> dict[str, float]:
 @_damping_option
 @click.option("--tolerance", type=float, help="A bound on the L1 error. Default: 1e-10.")
 @click.option("--steps", type=int, metavar="N", help="The length of the walk.")
+@click.option("--cluster", metavar="ADDRESS", help="Run PageRank on Ray: HOST:PORT, or local.")
 @random_seed_option
 def rank(links: "LinkMap", format: str, top: int, method: str, **options: Any) -> None:
     """Rank the nodes of a snapshot, an edge list or a graph folder.
@@ -101,8 +103,7 @@ def rank(links: "LinkMap", format: str, top: int, method: str, **options: Any) -
         ranking = (analysis.in_degree if method == "in-degree" else analysis.linking_sites)(graph)
         ending = "counted exactly"
     else:
-        ranker = analysis.topic_pagerank if method == "topic" else analysis.pagerank
-        ranking = ranker(graph, **chosen)
+        ranking = hubwalk.rank(graph, topic=method == "topic", **chosen)
         ending = f"{counted(ranking.rounds, 'round')}, L1 error at most {ranking.residual:.2g}"
     _print_scores(graph, analysis.Score._fields, ranking.numbered(top), format)
     say(f"{size_of(graph)}; {ending}.")
