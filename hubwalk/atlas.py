@@ -55,6 +55,7 @@ class Atlas:
 
     def __init__(self, links: LinkMap) -> None:
         self.links, self.graph = links, links.graph
+        links.warn_of_memory("The map")
 
     @cached_property
     def ranking(self) -> Ranking:

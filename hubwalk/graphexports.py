@@ -55,6 +55,8 @@ def export_graph(
     """Says what was written."""
     graph, level = links.graph, links.level
     whole = _in_words(links)
+    if as_nodes or format in GRAPH_FORMATS:
+        links.warn_of_memory("This export")
     if format == "txt":
         if level == "page":
             raise UsageError("Common Crawl's format holds hosts or domains. Give one as --level.")
@@ -91,7 +93,7 @@ def export_folder(
 
     check_vacant(folder)  # before the long part
     with scratch_in(folder.parent):
-        links = LinkMap(source, level, on_progress=on_progress, **options)
+        links = LinkMap(source, level, on_progress=on_progress, mapped=True, **options)
         links.save(folder)
     return _in_words(links)
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from hubwalk.naming import Description
 
 START_SET = 200  # pages, as in Kleinberg's paper
+_MANY_EDGES = 20_000_000
 _MOST_SEARCHED = 1_000_000  # names, for an example
 _MOST_NAMED = 3  # in a warning
 
@@ -78,8 +79,10 @@ class LinkMap:
         level: Level | None = None,
         *,
         on_progress: OnWork | None = None,
+        mapped: bool = False,
         **options: Unpack[GraphOptions],
     ) -> None:
+        """A large edge list is always `mapped`."""
         if unknown := options.keys() - GraphOptions.__annotations__:
             known = ", ".join(GraphOptions.__annotations__)
             raise UsageError(f"{min(unknown)!r} is not an option of a graph. Choose from {known}.")
@@ -125,7 +128,7 @@ class LinkMap:
                 listed = self._opened(path, level, node_list)
             else:
                 node_list = node_list and user_path(node_list)
-                listed = ListedPages.read(path, node_list, reversed_hosts, on_progress)
+                listed = ListedPages.read(path, node_list, reversed_hosts, mapped, on_progress)
             self._pages = listed
             self._groups = _groups(groups, column, lambda: listed.graph.hosts.names, listed.name_of)
         grouping = None
@@ -150,6 +153,15 @@ class LinkMap:
         if self._view.self_loops and not has_loops:
             log.warning("%s was exported without --self-loops, so it has lost its own.", folder)
         return ListedPages(graph, ids)
+
+    def warn_of_memory(self, work: str) -> None:
+        """Before work that does not leave a mapped graph's edges on disk."""
+        if self.graph.is_mapped and self.graph.edge_count >= _MANY_EDGES:
+            log.warning(
+                "%s needs memory for each of the %s edges; PageRank and `shape` do not. "
+                "If it runs out, choose a higher --level.",
+                *(work, f"{self.graph.edge_count:,}"),
+            )
 
     def save(self, folder: AnyPath) -> None:
         """As a graph folder, which is mapped and not loaded when it is read."""

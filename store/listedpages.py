@@ -33,6 +33,7 @@ class ListedPages:
         path: Path,
         node_list: Path | None,
         reversed_hosts: bool,
+        mapped: bool,
         on_progress: OnWork | None,
     ) -> Self:
         """Self-loops are kept. The nodes of a node list come first, in its order."""
@@ -44,7 +45,7 @@ class ListedPages:
             for it in (path, node_list)
             if it and it.is_file()
         )
-        if size >= MAPPED_FROM_BYTES:
+        if mapped or size >= MAPPED_FROM_BYTES:
             from hubwalk.store.mapping import graph_of_list
 
             return cls(*graph_of_list(path, node_list, reversed_hosts, on_progress))

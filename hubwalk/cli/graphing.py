@@ -8,7 +8,7 @@ import click
 
 import hubwalk
 from hubwalk.cli.display import work_display
-from hubwalk.cli.output import as_of_option, content_links_option, format_option, say, site_option
+from hubwalk.cli.output import as_of_option, content_links_option, format_option, site_option
 from hubwalk.core.sites import LEVELS, Level
 from hubwalk.wording import counted
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from hubwalk.core.graph import Graph
 
 Command = Callable[..., Any]
-_MANY_EDGES = 20_000_000
 
 
 def choice(*names: str) -> click.Choice[str]:
@@ -115,7 +114,7 @@ def on_graph(
             with work_display("Reading") as show:
                 links = hubwalk.load_map(source, level, on_progress=show, **chosen)
             if not out_of_core:
-                warn_of_memory(links.graph, click.get_current_context().command_path)
+                links.warn_of_memory(f"`{click.get_current_context().command_path}`")
             command(links, **options)
 
         return load_and_run
@@ -130,14 +129,6 @@ def seed_options(meaning: str, *aliases: str) -> Callable[[Command], Command]:
         return one(many(command))
 
     return decorate
-
-
-def warn_of_memory(graph: "Graph", what: str) -> None:
-    if graph.is_mapped and graph.edge_count >= _MANY_EDGES:
-        say(
-            f"hubwalk: `{what}` needs memory for each of the {graph.edge_count:,} edges. "
-            "PageRank and `shape` do not; a higher --level has fewer."
-        )
 
 
 def size_of(graph: "Graph") -> str:

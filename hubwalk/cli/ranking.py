@@ -16,7 +16,6 @@ from hubwalk.cli.graphing import (
     seed_options,
     size_of,
     top_option,
-    warn_of_memory,
 )
 from hubwalk.cli.output import print_facts, print_record, print_rows, print_table, say
 from hubwalk.wording import counted
@@ -91,7 +90,7 @@ def rank(links: "LinkMap", format: str, top: int, method: str, **options: Any) -
     if seed or seeds or method == "trustrank":
         chosen["jump"] = _trusted(links, seed, seeds)
     if "tolerance" not in _METHODS[method]:
-        warn_of_memory(graph, f"--method {method}")
+        links.warn_of_memory(f"--method {method}")
     ranking: Ranking
     if method == "walk":
         ranking = visits = analysis.visit_shares(graph, **chosen)
