@@ -40,7 +40,8 @@ class MappedGraph(Graph):
     is_mapped = True
 
     def __post_init__(self) -> None:
-        self.matrix.has_canonical_format = True  # whoever made or opened the arrays saw to that
+        if self.matrix.indptr.flags.writeable:  # a method has made this matrix in memory
+            super().__post_init__()
 
     @classmethod
     def of_blocks(cls, blocks: Iterable[EdgeBlock], names: Sequence[str] | range) -> Self:
@@ -93,7 +94,9 @@ class MappedGraph(Graph):
 
     def _find(self, node: Node) -> int | None:
         if isinstance(self.names, MappedNames):
-            return self.names.find(node)
+            return self.names.find(str(node))
+        if not isinstance(self.names, range):
+            return self._numbers.get(node)
         # On the command line, a node's number is text.
         text = str(node)
         return int(text) if text.isdecimal() and int(text) < self.node_count else None
@@ -188,7 +191,8 @@ def ones(count: int) -> NDArray[np.float64]:
 
 
 def matrix_of(starts: Numbers, targets: Numbers, weights: NDArray[np.float64] | None) -> csr_array:
-    size = len(starts) - 1
-    return csr_array(
-        (ones(len(targets)) if weights is None else weights, targets, starts), (size, size)
-    )
+    """Of rows that are known to be sorted."""
+    size, values = len(starts) - 1, ones(len(targets)) if weights is None else weights
+    matrix = csr_array((values, targets, starts), (size, size))
+    matrix.has_canonical_format = True
+    return matrix
