@@ -16,9 +16,9 @@ import hubwalk
 from graphs import peer_of, random_graphs
 from hubwalk import analysis
 from hubwalk.analysis import Graph, bowtie, components, pagerank, shape, surfer
+from hubwalk.cli import commands
 from hubwalk.core.errors import InputError, UsageError
 from hubwalk.store import diskarrays, edgesort, listedpages, mappedgraph, nodetables, textblocks
-from support import run, run_json
 
 
 @pytest.fixture(autouse=True)
@@ -210,9 +210,10 @@ def test_a_snapshots_folder_keeps_what_is_known_of_its_pages(birds, tmp_path):
         hubwalk.load_graph(folder, "page")
 
 
-def test_commands(web):
-    assert run("export", web, folder := web.with_name("web.graph")).returncode == 0
-    found = run_json("rank", folder, "--level", "domain", "--seed", "site3.org", "--top", "0")
+def test_the_rank_command_takes_a_folder(web, saved, capsys):
+    options = ["--level", "domain", "--seed", "site3.org", "--top", "0", "--format", "json"]
+    commands.main(["rank", str(saved), *options], standalone_mode=False)
+    found = json.loads(capsys.readouterr().out)
     graph = hubwalk.load_graph(web, "domain")
     expected = nx.pagerank(
         peer_of(graph), personalization={graph.number_of("site3.org"): 1}, tol=1e-13
