@@ -101,7 +101,8 @@ def jump_vector(graph: Graph, jump: Jump) -> Vector:
         weights[graph.numbers_of(jump)] = 1
     if not ((weights >= 0).all() and weights.any() and are_weights(weights.max())):
         raise UsageError("The weights to jump by are all 0, or one is negative or out of range.")
-    weights /= weights.sum()
+    # Zeros that are never written take no memory, so a few seeds cost next to none.
+    np.divide(weights, weights.sum(), out=weights, where=weights > 0)
     return weights
 
 
@@ -151,7 +152,11 @@ class _Surfer:
         """
         from hubwalk.analysis.kernels import push_sweep, spread_jumps
 
-        landing = None if self._landing is None else self._landing.astype(np.float32)
+        landing = None
+        if self._landing is not None:
+            landing = np.zeros(len(scores), np.float32)
+            for part in _slices(scores):
+                np.copyto(landing[part], self._landing[part], where=self._landing[part] > 0)
         residual, gained = change.view(np.float32).reshape(2, -1)
         for part in _slices(change):
             residual[part] = change[part].astype(np.float32)

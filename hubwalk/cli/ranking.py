@@ -112,6 +112,8 @@ def _print_scores(
     graph: "Graph", fields: Names, rows: Iterable[tuple[int, Any]], format: str
 ) -> None:
     """Each row comes with its node's number."""
+    if isinstance(graph.names, range):  # or a table would write node 1000 as 1,000
+        rows = ((at, (str(at), *row[1:])) for at, row in rows)
     if (crawled := graph.crawled) is None:
         print_rows(fields, (row for _, row in rows), format)
     else:
