@@ -61,7 +61,14 @@ class LinkModel:
         fetched.closeness = self._closeness_of(fetched.url_id)
         self._trail.add(fetched)
 
-    def add(self, key: PageKey, relevance: float, features: PageFeatures, targets: Ids) -> Floats:
+    def add(
+        self,
+        key: PageKey,
+        relevance: float,
+        features: PageFeatures,
+        targets: Ids,
+        degree: int | None = None,
+    ) -> Floats:
         """Remember a page's links. Returns their targets' priorities."""
         page, closeness = key.capture_id, self._closeness_of(key.url_id)
         self._pass_on(3 if relevance >= RELEVANT_FROM else closeness - 1, targets)
@@ -69,7 +76,7 @@ class LinkModel:
         facts[:, REMOTENESS] = features.remoteness
         facts[:, :REMOTENESS] = (
             relevance,
-            math.log(len(targets) or 1),
+            math.log(degree or len(targets) or 1),
             self._context.lead_of(features.text, closeness) * (1 - relevance),
         )
         self._links.append(

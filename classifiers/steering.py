@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 
 from hubwalk.classifiers.embeddings import load_embeddings
+from hubwalk.classifiers.excerpt import with_links
 from hubwalk.classifiers.features import Featuriser, PageFeatures, TextVector
 from hubwalk.classifiers.link_model import IsWaiting, LinkModel
 from hubwalk.classifiers.links import Ids
@@ -89,6 +90,7 @@ class TopicSteering:
         targets: Ids,
         depth: int,
         relevance: float | None = None,
+        degree: int | None = None,
     ) -> Judgement:
         is_news = relevance is None
         if relevance is None:
@@ -102,8 +104,11 @@ class TopicSteering:
             links.learn_from(
                 Fetched(key.capture_id, key.url_id, relevance, features.text, len(targets))
             )
-        priorities = links.add(key, relevance, features, targets)
+        priorities = links.add(key, relevance, features, targets, degree)
         return Judgement(relevance, priorities.tolist())
+
+    def part_of(self, features: PageFeatures, places: Sequence[int]) -> PageFeatures | None:
+        return with_links(features, places) if self._strategy == "focused" else None
 
     def disappoint(self, key: PageKey) -> None:
         if self._link_model:

@@ -1,5 +1,6 @@
 """Sites that another process blocks, or lets in again, into a crawl's scope."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from hubwalk.core.records import State
@@ -17,8 +18,11 @@ class Blocks:
         self.retries: list[Visit] = []  # that met a block
 
     def hand_to(self, ledger: Ledger) -> None:
+        self.take(self._inbox.blocked(), ledger)
+
+    def take(self, blocked: Iterable[str], ledger: Ledger) -> None:
         """Queued URLs meet the scope when their turn comes. Blocked ones must be called back."""
-        if (sites := set(self._inbox.blocked())) != self.sites:
+        if (sites := set(blocked)) != self.sites:
             ledger.scope.also_block(sites)
             if self.sites - sites:
                 ledger.returning.extend(ledger.having(State.BLOCKED))

@@ -1,5 +1,6 @@
 """Pages, bytes and time: what a crawl may spend, and what it has."""
 
+import sys
 from collections import Counter
 from dataclasses import dataclass
 
@@ -36,13 +37,18 @@ class Budget:
     def __init__(self, settings: Settings, started: float) -> None:
         self._settings = settings
         self._started = started
-        self._taken = 0
+        self.taken = 0
         self._by_site: Counter[str] = Counter()  # pages requested
         self._pending: Counter[str] = Counter()  # places taken that may yet be given back
         self.bytes = 0
+        self.allowance = self._limit = settings.max_pages
+
+    def allow(self, pages: int, *, is_final: bool) -> None:
+        """For a shard: its pages in all, for now or for good."""
+        self.allowance, self._limit = pages, pages if is_final else sys.maxsize
 
     def count(self, host: str, pages: int) -> None:
-        self._taken += pages
+        self.taken += pages
         if self._settings.max_pages_per_site:
             self._by_site[site_of(host)] += pages
 
@@ -56,7 +62,7 @@ class Budget:
         self.reserve(visit.host, -1)
 
     def reserve(self, host: str, places: int) -> None:
-        self._taken += places
+        self.taken += places
         if self._settings.max_pages_per_site:
             self._pending[site_of(host)] += places
 
@@ -68,7 +74,12 @@ class Budget:
 
     @property
     def pages_spent(self) -> bool:
-        return self._taken >= self._settings.max_pages
+        return self.taken >= self._limit
+
+    @property
+    def has_room(self) -> bool:
+        """For another page just now."""
+        return self.taken < self.allowance
 
     def ended(self, now: float) -> StopReason | None:
         """The budget that forbids any further request, if one does."""

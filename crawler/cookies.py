@@ -1,5 +1,7 @@
 """Cookies, for the length of one redirect chain. Many sites let no one in without that."""
 
+from collections.abc import Iterable
+
 from aiohttp import CookieJar
 from yarl import URL
 
@@ -12,11 +14,19 @@ _LONGEST_COOKIE = 4_096
 
 
 class Cookies:
-    def __init__(self) -> None:
+    def __init__(self, taken: Iterable[tuple[str, list[str]]] = ()) -> None:
         # A jar for each registered domain, as one jar would accept Domain=co.uk.
         self._jars: dict[str, CookieJar] = {}
+        self._taken: list[tuple[str, list[str]]] = []
+        for url, values in taken:
+            self.take(url, values)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """For a redirect to another shard. A jar holds its event loop."""
+        return Cookies, (self._taken,)
 
     def take(self, url: str, values: list[str]) -> None:
+        self._taken.append((url, values))
         domain = domain_of(host_of(url))
         if domain not in self._jars:
             self._jars[domain] = CookieJar(unsafe=True, quote_cookie=False)  # unsafe: IP hosts too

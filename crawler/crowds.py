@@ -27,10 +27,17 @@ class Crowds:
         crowds = [] if is_address(host) else [(domain_of(host), self._per_domain)]
         return [*crowds, (min(addresses), self._per_address)] if addresses else crowds
 
+    def _cap(self, crowd: Crowd) -> int:
+        return crowd[1]
+
+    def must_ask(self, crowds: list[Crowd]) -> bool:
+        """Whether a place in one must first come from the driver of a cluster."""
+        return False
+
     def turn_away(self, host: str, crowds: list[Crowd], priority: float) -> bool:
         """If one is full, the host waits there until `due` names it."""
         for crowd in crowds:
-            if self._taken.get(crowd, 0) >= crowd[1]:
+            if self._taken.get(crowd, 0) >= self._cap(crowd):
                 heappush(self._waiting.setdefault(crowd, []), (-priority, host))
                 return True
         return False
@@ -54,7 +61,10 @@ class Crowds:
                     self._with_room.add(crowd)
         hosts: list[str] = []
         for crowd in list(self._with_room):
-            waiting, room = self._waiting[crowd], crowd[1] - self._taken.get(crowd, 0)
+            waiting, room = (
+                self._waiting[crowd],
+                max(0, self._cap(crowd) - self._taken.get(crowd, 0)),
+            )
             hosts += [heappop(waiting)[1] for _ in range(min(room, len(waiting)))]
             if not waiting:
                 del self._waiting[crowd]

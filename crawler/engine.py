@@ -21,6 +21,7 @@ from hubwalk.crawler.frontier import CAPACITY, START_PRIORITY, Frontier
 from hubwalk.crawler.gauge import Gauge
 from hubwalk.crawler.ledger import Way
 from hubwalk.crawler.lessons import Lessons
+from hubwalk.crawler.member import Member
 from hubwalk.crawler.parts import Parts, assemble
 from hubwalk.crawler.refill import HOSTS_PER_REFILL, refill, refill_bar
 from hubwalk.crawler.rescoring import Rescoring
@@ -35,6 +36,7 @@ OnProgress = Callable[[Progress], None]
 
 _COMMIT_EVERY_S = 0.5
 _GRACE_S = 0.6  # on a stop, for requests in flight
+_AT_ONCE = (StopReason.INTERRUPTED, StopReason.MAX_TIME, StopReason.MAX_PAGES)
 _RETURNING_AT_ONCE = 5_000
 _LEASES_PER_TURN = 2_000  # skipping URLs needs no request, and must not starve the event loop
 _PATIENCE_WITH_EXAMPLES_S = 10  # then the crawl begins, and learns the others as they come
@@ -51,10 +53,13 @@ async def run_crawl(
     *,
     frontier_capacity: int = CAPACITY,
     plan: Round | None = None,
+    member: Member | None = None,
+    hands_over: bool = False,
 ) -> StopReason:
     """Cancelling it stops the crawl in good order, and the snapshot can be resumed.
 
-    With a `plan` it is a recrawl.
+    With a `plan` it is a recrawl, and with a `member` one shard of a crawl. If it `hands_over` to
+    shards, it is DONE once the examples are learned and the start URLs queued, and its run goes on.
     """
     stop = asyncio.Event()
 
@@ -67,10 +72,9 @@ async def run_crawl(
             stack.push_async_callback(desk.close)
             fetcher = Fetcher(settings)
             stack.push_async_callback(fetcher.close)
-            parts = await assemble(
-                settings, access, writer, desk, steering, Frontier(frontier_capacity), plan
-            )
-            return await _Engine(parts, fetcher, stop, on_progress).run()
+            frontier, share = Frontier(frontier_capacity), member.share if member else None
+            parts = await assemble(settings, access, writer, desk, steering, frontier, plan, share)
+            return await _Engine(parts, fetcher, stop, on_progress, member).run(hands_over)
 
     # Shielded, so that a cancellation never lands in the middle of a transaction.
     task = asyncio.create_task(run())
@@ -84,9 +88,14 @@ async def run_crawl(
 
 class _Engine:
     def __init__(
-        self, parts: Parts, fetcher: Fetcher, stop: asyncio.Event, on_progress: OnProgress | None
+        self,
+        parts: Parts,
+        fetcher: Fetcher,
+        stop: asyncio.Event,
+        on_progress: OnProgress | None,
+        member: Member | None,
     ) -> None:
-        self._parts = parts
+        self._parts, self._member = parts, member
         self._stop = stop
         self._on_progress = on_progress
         self._visits = Visits(parts, fetcher)
@@ -101,12 +110,15 @@ class _Engine:
         self._committed_at = time.monotonic()
         self._doing: str | None = "the examples"  # None once the crawl proper has begun
 
-    async def run(self) -> StopReason:
+    async def run(self, hands_over: bool) -> StopReason:
         parts = self._parts
         watcher = asyncio.create_task(self._stop.wait())
         watcher.add_done_callback(lambda _: self._wake.set())
         try:
-            reason = await self._prepare() or await self._drive()
+            reason = await self._prepare()
+            if not reason and hands_over and not parts.budget.pages_spent:
+                reason = StopReason.DONE
+            reason = reason or await self._drive()
             assert reason
             await self._wind_down()
             if reason is not StopReason.INTERRUPTED and not self._doing:
@@ -116,9 +128,9 @@ class _Engine:
                 parts.ledger.batch.priorities = [
                     (key, queued[key].priority) for key in sorted(queued)
                 ]
-            await self._commit(reason)
+            await self._commit(None if reason is StopReason.DONE else reason)
             self._rescoring.note_commit()
-            if reason is not StopReason.INTERRUPTED:
+            if reason is not StopReason.INTERRUPTED and not self._member:
                 await self._lessons.report_missing()
             return reason
         finally:
@@ -134,6 +146,29 @@ class _Engine:
             self._doing = None
             await self._keep_books()
             return None
+        if self._member:
+            self._member.join(parts, self._wake.set, self._would_stop)
+        elif reason := await self._learn_examples():
+            return reason
+        rescoring = self._rescoring
+        if await rescoring.take_labels():
+            rescoring.begin()
+        elif parts.steering.featurise and await parts.history.has_unscored():
+            rescoring.begin(unscored_only=True)
+        await lessons.recall(for_scoring=rescoring.is_under_way)
+        await self._commit()
+        parts.ledger.shelf.restore(await parts.history.best_shelved(parts.ledger.hosts.count))
+        await self._finish_rescoring()
+
+        await self._queue_starts_and_retries()
+        self._doing = None
+        await self._keep_books()
+        if self._member:
+            self._member.is_ready.set()
+        return None
+
+    async def _learn_examples(self) -> StopReason | None:
+        parts, lessons = self._parts, self._lessons
         await lessons.queue_examples()
         await lessons.retry_examples()
         deadline = time.monotonic() + _PATIENCE_WITH_EXAMPLES_S
@@ -160,19 +195,6 @@ class _Engine:
         except CrawlError:
             await self._commit(StopReason.EXHAUSTED)
             raise
-        rescoring = self._rescoring
-        if await rescoring.take_labels():
-            rescoring.begin()
-        elif parts.steering.featurise and await parts.history.has_unscored():
-            rescoring.begin(unscored_only=True)
-        await lessons.recall(for_scoring=rescoring.is_under_way)
-        await self._commit()
-        parts.ledger.shelf.restore(await parts.history.best_shelved(parts.ledger.hosts.count))
-        await self._finish_rescoring()
-
-        await self._queue_starts_and_retries()
-        self._doing = None
-        await self._keep_books()
         return None
 
     async def _finish_rescoring(self) -> None:
@@ -197,7 +219,8 @@ class _Engine:
     async def _queue_starts_and_retries(self) -> None:
         parts, ledger = self._parts, self._parts.ledger
         starts: list[int] = []
-        for zones, urls in groupby(start_urls(parts.settings), parts.access.zones_of):
+        named = () if self._member else start_urls(parts.settings)
+        for zones, urls in groupby(named, parts.access.zones_of):
             starts += ledger.offer_urls(list(urls), START_PRIORITY, Way(None, 0, zones))
         retries = set(ledger.having(State.RETRY))
         if not parts.budget.pages_spent:  # a start URL that was down last time may be back
@@ -215,15 +238,18 @@ class _Engine:
             if self._stop.is_set():
                 return StopReason.INTERRUPTED
             now = time.monotonic()
-            if self._visits.network.is_lost(now):
+            if self._member and self._member.stop:
+                if not self._requests or self._member.stop in _AT_ONCE:
+                    return self._member.stop
+            elif not self._member and self._visits.network.is_lost(now):
                 return StopReason.NO_NETWORK
             self._wake.clear()
             if reason := parts.budget.ended(now) or self._dried_up():
                 if reason is StopReason.MAX_TIME or not self._requests:
                     return reason
-            else:
+            elif not (self._member and self._member.stop):
                 self._dispatch(now)
-                if reason := self._finished(now):
+                if not self._member and (reason := self._finished(now)):
                     return reason
                 if not self._requests and has_waited_enough():
                     return None
@@ -236,6 +262,11 @@ class _Engine:
             timer = loop.call_later(max(wait_s, 0.001), self._wake.set)
             await self._wake.wait()
             timer.cancel()
+
+    def _would_stop(self) -> StopReason | None:
+        """A shard only says so: the driver knows whether another still has links for it."""
+        now = time.monotonic()
+        return StopReason.NO_NETWORK if self._visits.network.is_lost(now) else self._finished(now)
 
     def _dried_up(self) -> StopReason | None:
         stops = self._is_dry and self._parts.settings.when_dry == "stop"
@@ -253,7 +284,7 @@ class _Engine:
         for _ in range(_LEASES_PER_TURN):
             if not self._has_free_slot():
                 return
-            no_new_pages = parts.budget.pages_spent or self._visits.admission.window_is_full(now)
+            no_new_pages = not parts.budget.has_room or self._visits.admission.window_is_full(now)
             if parts.turns and not no_new_pages:
                 visit = parts.turns.lease(now)
             else:
@@ -321,7 +352,8 @@ class _Engine:
     async def _keep_books(self) -> None:
         """Commit, then do what needs the catalogue to be up to date."""
         ledger = self._parts.ledger
-        self._parts.blocks.hand_to(ledger)
+        if not self._member:
+            self._parts.blocks.hand_to(ledger)
         if self._doing:
             await self._commit()
             return
@@ -351,9 +383,11 @@ class _Engine:
         self._committed_at = time.monotonic()
         progress = self._gauge.read(len(self._requests), "nothing" if reason else self._doing)
         self._is_dry = progress.is_dry or bool(self._dried_up())
-        if self._is_dry and not (self._has_said_dry or self._dried_up()):
+        if self._is_dry and not (self._has_said_dry or self._dried_up() or self._member):
             self._has_said_dry = True
             log.warning("The topic has dried up. %s The crawl goes on to its budget.", DRY_TOPIC)
+        give_receipts = self._member.begin_commit(progress) if self._member else bool
         await self._parts.writer.commit(self._parts.ledger.take_batch(), progress, reason)
+        give_receipts()
         if self._on_progress:
             self._on_progress(progress)

@@ -12,6 +12,7 @@ from hubwalk.crawler.discovery import Discovery
 from hubwalk.crawler.drought import Drought
 from hubwalk.crawler.frontier import START_PRIORITY, Frontier, Visit
 from hubwalk.crawler.ledger import Ledger, Way
+from hubwalk.crawler.letters import Judged
 from hubwalk.crawler.pagework import Reading
 from hubwalk.crawler.steering import Steering
 from hubwalk.crawler.turns import Turns
@@ -61,13 +62,15 @@ class Follower:
             relevance = steering.assess(reading.features) if relevance is None else relevance
         ids = ledger.identify(reading.fingerprints)
         targets = np.array(ids, dtype=np.int64)
+        is_lesson = relevance is None
         relevance, priorities = steering.judge(key, reading.features, targets, depth, relevance)
         if counts:
             self.score(key.capture_id, relevance)
         is_followed = "nofollow" not in reading.hints.robots
         next_depth = min(depth + 1, UNREACHED - 1) if is_followed else UNREACHED
-        way = Way(url_id, next_depth, granted_by(exchange.address))
-        ledger.offer(ids, reading.urls, priorities, way)
+        way = Way(url_id, next_depth, granted_by(exchange.address), source=exchange.url)
+        judged = Judged(reading.features, relevance, is_lesson, len(ids))
+        ledger.offer_page(ids, reading.urls, priorities, way, judged if reading.features else None)
         is_promising = relevance is None or relevance >= RELEVANT_FROM or depth == 0
         if is_followed and is_promising and reading.sketch:  # only a page has a sketch
             priority = fmean(priorities) if priorities else -1.0 - depth
@@ -78,7 +81,8 @@ class Follower:
         self, visit: Visit, key: PageKey, exchange: Exchange, reading: Reading
     ) -> list[int]:
         ids = self.follow(visit.id, key, exchange, reading, _LISTING_RELEVANCE, counts=False)
-        way = Way(visit.id, self._ledger.depths[visit.id], granted_by(exchange.address))
+        depth = self._ledger.depths[visit.id]
+        way = Way(visit.id, depth, granted_by(exchange.address), source=exchange.url)
         if left := self._discovery.within(visit.id, reading.sitemaps, visit.priority, way):
             reading.detail = f"{left:,} of the sitemaps that it names are past a limit"
         return ids

@@ -101,6 +101,11 @@ class Frontier:
             heappop(self._ready)
         return -self._ready[0][0] if self._ready else -math.inf
 
+    def first_ready(self, now: float) -> list[str]:
+        """The host of the next visit, if there is one."""
+        self.best_ready(now)
+        return [entry[2] for entry in self._ready[:1]]
+
     def _is_listed(self, entry: _Entry) -> bool:
         return (host := self._hosts.get(entry[2])) is not None and host.listed is entry
 

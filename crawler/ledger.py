@@ -19,6 +19,7 @@ from hubwalk.core.urls import host_of, origin_of
 from hubwalk.crawler.budget import Budget
 from hubwalk.crawler.cookies import Cookies
 from hubwalk.crawler.frontier import EXAMPLE_PRIORITY, Frontier, Visit
+from hubwalk.crawler.letters import Judged
 from hubwalk.crawler.scope import Scope
 from hubwalk.crawler.seen import Seen
 from hubwalk.crawler.shelf import Shelf
@@ -51,6 +52,8 @@ class Way(NamedTuple):
     zones: int
     chain: tuple[int, ...] = ()
     cookies: Cookies | None = None
+    source: str = ""  # the URL of `found_on`, for another shard
+    is_to_listing: bool = False
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,10 @@ class Ledger:
         is_waiting: NDArray[np.bool_] = (states <= _SHELVED) | (states == State.NOT_FOLLOWED)
         return is_waiting
 
+    def is_new(self, url_id: int) -> bool:
+        """It has an id, and is still to be offered."""
+        return self.states[url_id] == _NEW
+
     def is_loaded(self, key: int) -> bool:
         """By fingerprint."""
         return (url_id := self._seen.find(key)) >= 0 and self.states[url_id] == State.LOADED
@@ -148,6 +155,17 @@ class Ledger:
                 candidates.append(link)
         self._admit(candidates, way)
 
+    def offer_page(
+        self,
+        ids: Sequence[int],
+        urls: Sequence[str],
+        priorities: Sequence[float],
+        way: Way,
+        judged: Judged | None,
+    ) -> None:
+        """All the links of a page. A shard passes on what was `judged` of it."""
+        self.offer(ids, urls, priorities, way)
+
     def offer_urls(self, urls: Sequence[str], priority: float, way: Way) -> list[int]:
         """The same for URLs that come from no page work. Returns their ids."""
         ids = self.identify(list(map(fingerprint, urls)))
@@ -160,7 +178,7 @@ class Ledger:
         is_left_out = self.states[url_id] in (State.NOT_A_PAGE, State.EXCLUDED)
         if is_left_out or self.states[url_id] == _NEW:
             self.listings[url_id] = self.batch.listings[url_id] = nesting
-        self.offer([url_id], [url], [priority], way)
+        self.offer([url_id], [url], [priority], way._replace(is_to_listing=True))
         if is_left_out:
             self._admit([(url_id, url, priority)], way)
         return url_id
@@ -227,7 +245,7 @@ class Ledger:
     def _admit(self, links: Iterable[Candidate], way: Way) -> None:
         """Each goes to the frontier, or straight to the shelf, or is only recorded."""
         states, rows, frontier = self.states, self.batch.urls, self._frontier
-        found_on, _, _, chain, cookies = way
+        found_on, _, _, chain, cookies = way[:5]
         shelved: dict[str, float] = {}
         origin, host, host_id = "?", "", -1
         for url_id, url, priority in links:

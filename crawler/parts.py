@@ -3,7 +3,9 @@
 import math
 import sys
 import time
+from collections import Counter
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,17 +23,28 @@ from hubwalk.crawler.follower import Follower
 from hubwalk.crawler.frontier import Frontier
 from hubwalk.crawler.health import Health
 from hubwalk.crawler.ledger import KnownUrls, Ledger
+from hubwalk.crawler.permits import SharedCrowds
 from hubwalk.crawler.politeness import Politeness
+from hubwalk.crawler.post import ShardLedger
 from hubwalk.crawler.recorder import Recorder
 from hubwalk.crawler.redirects import Redirects
 from hubwalk.crawler.responses import LONGEST_RETRY_AFTER_S
 from hubwalk.crawler.rounds import Round, RoundLedger
 from hubwalk.crawler.scope import SCOPE_STATES, Scope, scope_of, start_urls
+from hubwalk.crawler.sharing import SharedSteering
 from hubwalk.crawler.steering import Steering
 from hubwalk.crawler.traps import Traps
 from hubwalk.crawler.turns import Turns
 from hubwalk.store.history import History, PastRun
 from hubwalk.store.writer import Writer
+
+
+class Share(NamedTuple):
+    """A shard's part in a crawl."""
+
+    shard: int
+    shards: int
+    requests: Counter[str]  # by host, in the snapshot that it was dealt from
 
 
 @dataclass(frozen=True)
@@ -70,6 +83,7 @@ async def assemble(
     steering: Steering,
     frontier: Frontier,
     plan: Round | None,
+    share: Share | None = None,
 ) -> Parts:
     history = History(writer)
     last_run = await history.last_run()
@@ -98,12 +112,23 @@ async def assemble(
         ledger = RoundLedger(known, scope, budget, frontier, plan, tally, writer.run_id, troubles)
     else:
         tally, requests = await _tally(history, next_capture), await history.requests_by_host()
-        ledger = Ledger(known, scope, budget, frontier)
+        if share:
+            steering, parcels = (
+                SharedSteering(steering, share.shards),
+                history.unconfirmed_parcels(),
+            )
+            ledger = ShardLedger(known, scope, budget, frontier, steering, share[:2], await parcels)
+            requests = Counter(requests) + share.requests
+            budget.allow(0, is_final=False)
+        else:
+            ledger = Ledger(known, scope, budget, frontier)
         ledger.reopened, budget.bytes = await history.reopened(), downloaded
     for host, pages in requests.items():
         budget.count(host, pages)
 
-    politeness = await _politeness(settings, frontier, history, last_run, may_reuse=not plan)
+    quiet_since = time.monotonic() if share else _quiet_since(last_run)
+    politeness = await _politeness(settings, frontier, history, quiet_since, may_reuse=not plan)
+    caps = settings.per_address, settings.per_domain
     copies = Copies()
     async for originals in history.originals():
         copies.restore(originals)
@@ -127,7 +152,9 @@ async def assemble(
         ledger=ledger,
         blocks=blocks,
         politeness=politeness,
-        crowds=Crowds(settings.per_address, settings.per_domain),
+        crowds=SharedCrowds(*caps, ledger.owns)
+        if isinstance(ledger, ShardLedger)
+        else Crowds(*caps),
         health=Health(),
         troubles=troubles,
         traps=traps,
@@ -179,12 +206,12 @@ async def _politeness(
     settings: Settings,
     frontier: Frontier,
     history: History,
-    last_run: PastRun | None,
+    quiet_since: float,
     *,
     may_reuse: bool,
 ) -> Politeness:
     """A recrawl reads each robots.txt anew: what is forbidden now is among its findings."""
-    politeness, now = Politeness(settings, frontier, _quiet_since(last_run)), time.time()
+    politeness, now = Politeness(settings, frontier, quiet_since), time.time()
     limits = robots.FILE_OVERHEAD, robots.CACHE_CHARACTERS
     for file in await history.robots_since(now - robots.FRESH_S, *limits) if may_reuse else ():
         politeness.remember(file)

@@ -93,7 +93,7 @@ class Recorder:
     def _is_page_after_all(self, visit: Visit, reading: Reading, is_first: bool) -> bool:
         """A missing sitemap often redirects to a page, which must not be lost as one."""
         source = None if visit.found_on is None else self.ledger.states[visit.found_on]
-        has_room = is_first or not self.budget.pages_spent
+        has_room = is_first or self.budget.has_room
         return (
             source in (State.REDIRECTED, State.GATE)
             and has_room

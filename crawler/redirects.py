@@ -29,7 +29,8 @@ class Redirects:
     ) -> int:
         """A redirect's target takes its place: the same depth, priority and purpose."""
         ledger = self._ledger
-        way = Way(url_id, ledger.depths[url_id], granted_by(exchange.address), chain, cookies)
+        zones = granted_by(exchange.address)
+        way = Way(url_id, ledger.depths[url_id], zones, chain, cookies, exchange.url)
         if url_id in ledger.listings:
             return ledger.offer_listing(url, priority, way, ledger.listings[url_id])
         return ledger.offer_urls([url], priority, way)[0]

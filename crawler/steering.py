@@ -1,7 +1,7 @@
 """What the crawler asks of whatever steers it."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -47,8 +47,15 @@ class Steering(Protocol):
         targets: NDArray[np.int64],
         depth: int,
         relevance: float | None = None,
+        degree: int | None = None,
     ) -> Judgement:
-        """Score a capture and its links. With a relevance given, only the links are news."""
+        """Score a capture and its links. With a relevance given, only the links are news.
+
+        `degree` is the number of its links, if these are only some.
+        """
+
+    def part_of(self, features: Any, places: Sequence[int]) -> Any:
+        """A page's features with only these of its links. None if links are not judged by them."""
 
     def disappoint(self, key: PageKey) -> None:
         """A request gave nothing new: an error, a file or a duplicate."""
@@ -88,8 +95,12 @@ class BreadthFirst:
         targets: NDArray[np.int64],
         depth: int,
         relevance: float | None = None,
+        degree: int | None = None,
     ) -> Judgement:
         return Judgement(None, [-1.0 - depth] * len(targets))
+
+    def part_of(self, features: Any, places: Sequence[int]) -> None:
+        return None
 
     def disappoint(self, key: PageKey) -> None:
         pass

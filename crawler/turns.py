@@ -30,6 +30,7 @@ class Turns:
         self._promises_kept = deque([True] * _PROMISES, maxlen=_PROMISES)
         self._failures: Counter[str] = Counter()  # by host, of promising pages
         self._bar, self._bar_holds_for = -math.inf, 0
+        self.bar_of_others = -math.inf  # in a cluster
         self.is_waiting = False  # for a better page than those that are ready
 
     def lease(self, now: float) -> Visit | None:
@@ -64,11 +65,22 @@ class Turns:
         # With many hosts busy, looking at them all for each page would cost more than it saves.
         self._bar_holds_for -= 1
         if self._bar_holds_for < 0 or priority < self._bar:
-            busy = self._frontier.busy_hosts(now - _PATIENCE_S, now + self._delay_s + _PATIENCE_S)
-            self._bar, self._bar_holds_for = -math.inf, len(busy) // 8
-            for host in busy if sum(self._promises_kept) >= _FEWEST_FINDS else ():
-                best = self._frontier.best_priority(host)
-                if _PROMISING < best < START_PRIORITY and self._failures[host] < _FAILURES:
-                    # Among pages that are likely to be relevant, the order matters little.
-                    self._bar = max(self._bar, min(best - _GAP, 0.0))
-        return priority < self._bar
+            busy = self._busy_hosts(now)
+            self._bar, self._bar_holds_for = self._bar_set_by(busy), len(busy) // 8
+        return priority < max(self._bar, self.bar_of_others)
+
+    def bar_for_others(self, now: float) -> float:
+        """To another shard, a host that is ready here is as good as busy."""
+        return self._bar_set_by([*self._busy_hosts(now), *self._frontier.first_ready(now)])
+
+    def _busy_hosts(self, now: float) -> list[str]:
+        return self._frontier.busy_hosts(now - _PATIENCE_S, now + self._delay_s + _PATIENCE_S)
+
+    def _bar_set_by(self, hosts: list[str]) -> float:
+        bar = -math.inf
+        for host in hosts if sum(self._promises_kept) >= _FEWEST_FINDS else ():
+            best = self._frontier.best_priority(host)
+            if _PROMISING < best < START_PRIORITY and self._failures[host] < _FAILURES:
+                # Among pages that are likely to be relevant, the order matters little.
+                bar = max(bar, min(best - _GAP, 0.0))
+        return bar

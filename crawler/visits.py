@@ -75,7 +75,7 @@ class Visits:
         zones &= parts.access.ceiling
         vetted = None if addresses is None else self._fetcher.vet(host, addresses, zones)
         crowds, ready_at = parts.crowds.of(host, vetted), now
-        is_errand = visit.paid or isinstance(visit, RobotsVisit)
+        is_robots = isinstance(visit, RobotsVisit)
         if self._is_dealt_with(visit):
             pass
         elif addresses is not None and vetted is None:
@@ -83,10 +83,14 @@ class Visits:
         elif now < (earliest := parts.politeness.earliest(host)):
             admission.put_back(visit)
             ready_at = earliest
-        elif parts.crowds.turn_away(host, crowds, math.inf if is_errand else visit.priority):
+        elif not is_robots and parts.crowds.must_ask(crowds) and not admission.admits(visit, now):
+            pass  # it keeps its turn while the place is asked for, or worse pages would go first
+        elif parts.crowds.turn_away(
+            host, crowds, math.inf if visit.paid or is_robots else visit.priority
+        ):
             admission.put_back(visit)
             return None  # its host stays leased until there is room
-        elif isinstance(visit, RobotsVisit) or admission.admits(visit, now):
+        elif is_robots or admission.admits(visit, now):
             parts.crowds.enter(host, crowds)
             self._in_flight[host] = visit
             return self._request(visit, vetted)

@@ -39,7 +39,8 @@ def run_to_end(work: Coroutine[Any, Any, Result]) -> Result:
     except KeyboardInterrupt:
         with suppress(RuntimeError):  # the loop has just closed
             loop.call_soon_threadsafe(task.cancel)
-        wait([result])
+        if isinstance(failure := result.exception(), Exception):  # it could not tidy up
+            raise failure from None
         raise
     return result.result()
 

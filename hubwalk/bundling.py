@@ -16,7 +16,7 @@ from hubwalk.linkmap import LinkMap
 from hubwalk.merging import absorb
 from hubwalk.method import citation, write_method
 from hubwalk.store import cdxj, schema, wacz
-from hubwalk.store.absorb import Source, Terms
+from hubwalk.store.absorb import Absorption, Source, Terms
 from hubwalk.store.captures import Capture, captures_of, chosen_captures
 from hubwalk.store.editor import editing
 from hubwalk.store.exports import replacing, replacing_bytes, write_table
@@ -99,7 +99,9 @@ def _stage(reader: Reader, folder: Path, bodies: bool) -> tuple[Reader, Path]:
                 "INSERT INTO removals VALUES (?, ?, ?)", whole.rows("SELECT * FROM removals")
             )
         terms = Terms(captures=captures, bodies=bodies)
-        part = absorb(editor, Source(whole, source.open_warc, source.name), terms)
+        part = absorb(
+            editor, Absorption(editor, Source(whole, source.open_warc, source.name), terms)
+        )
         editor.commit()
         part.copy_labels()
     return Reader(folder), folder

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import reduce
 from operator import or_
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hubwalk.config.settings import Settings
 from hubwalk.core.addresses import Access
@@ -27,6 +27,7 @@ from hubwalk.store.texts import UNSCORED
 from hubwalk.store.verify import catalogue_faults
 from hubwalk.trust import inherited
 
+Part = TypeVar("Part", bound=Absorption)
 log = logging.getLogger("hubwalk")
 
 
@@ -66,7 +67,8 @@ def join(folder: Path, sources: Sequence[Source], *, restores: bool = False) -> 
         _take_removals(editor, sources)
         is_copy = restores and len(readers) == 1
         parts = [
-            absorb(editor, it, Terms(shares_topic=_shares_topic(it, settings))) for it in sources
+            absorb(editor, Absorption(editor, it, Terms(shares_topic=_shares_topic(it, settings))))
+            for it in sources
         ]
         if barred := sum(part.barred for part in parts):
             log.warning(
@@ -105,8 +107,8 @@ def _take_removals(editor: Editor, sources: Sequence[Source]) -> None:
     editor.database.executemany("INSERT OR IGNORE INTO removals VALUES (?, ?, ?)", rows)
 
 
-def absorb(editor: Editor, source: Source, terms: Terms) -> Absorption:
-    copies, part = Copies.of(editor), Absorption(editor, source, terms)
+def absorb(editor: Editor, part: Part) -> Part:
+    copies = Copies.of(editor)
 
     def find_original(
         url_id: int, canonical: int | None, sketch: bytes

@@ -120,6 +120,7 @@ class Absorption:
         their_hosts, removed = reader.host_names(), editor.removals()
         for start in range(0, len(kept), _URLS_AT_ONCE):
             part, batch, rows = kept[start : start + _URLS_AT_ONCE], Batch(), []
+            names = []
             batch.fingerprints = keys[part[ids[part] >= known]].tolist()
             for key, url, host_id, found_on, depth, zones, state, priority in reader.rows(
                 f"SELECT * FROM urls WHERE id {AMONG} ORDER BY id", json.dumps(part.tolist())
@@ -132,16 +133,24 @@ class Absorption:
                     self._barred[int(ids[key])] = url
                 way = self._url_id(found_on), depth, zones
                 rows.append((int(ids[key]), url, hosts[host], *way, state, priority))
+                names.append(host)
             editor.add(batch)
-            self._insert(_UPSERT_URLS, rows)
+            self._write_urls(rows, names)
         if self._terms.captures is not None:  # the others are no part of it
-            names = [(url, False, time.time()) for url in self._barred.values()]
-            self._insert("INSERT OR IGNORE INTO removals VALUES {}", names)
+            barred = [(url, False, time.time()) for url in self._barred.values()]
+            self._insert("INSERT OR IGNORE INTO removals VALUES {}", barred)
         self._run(
             f"UPDATE urls SET state = {State.REMOVED:d} WHERE id {AMONG} "
             "AND NOT EXISTS (SELECT 1 FROM captures WHERE url_id = urls.id)",
             [json.dumps(list(self._barred))],
         )
+
+    def _write_urls(self, rows: Sequence[tuple[Any, ...]], hosts: Sequence[str]) -> None:
+        self._insert(_UPSERT_URLS, rows)
+
+    def _settles_states(self) -> bool:
+        """Whether the states of URLs must be worked out again from their captures."""
+        return not self.is_alone or self._terms.captures is not None
 
     def _url_id(self, theirs: int | None) -> int | None:
         return None if theirs is None or self._url_ids[theirs] < 0 else int(self._url_ids[theirs])
@@ -239,7 +248,7 @@ class Absorption:
                         same_as=row.same_as and int(ids[row.same_as]),
                     )
                 )
-            if not self.is_alone or self._terms.captures is not None:
+            if self._settles_states():
                 batch.settled = {row.url_id for row in batch.captures}
             self.revisits += sum(row.same_as is not None for row in batch.captures)
             self._editor.add(batch)

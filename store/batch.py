@@ -80,6 +80,7 @@ class Batch:
     scores: dict[int, float] = field(default_factory=dict)
     robots: list[RobotsRow] = field(default_factory=list)
     troubles: dict[str, tuple[State, str] | None] = field(default_factory=dict)  # None: it is over
+    further: list[Statement] = field(default_factory=list)
 
     @property
     def is_full(self) -> bool:
@@ -155,6 +156,7 @@ def statements(batch: Batch) -> Iterator[Statement]:
         "DELETE FROM troubles WHERE origin IN (VALUES {})",
         [(origin,) for origin, trouble in batch.troubles.items() if not trouble],
     )
+    yield from batch.further
 
 
 def _settling(ids: Sequence[tuple[int]]) -> Iterator[Statement]:

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,9 @@ from hubwalk.config.settings import Settings
 from hubwalk.core import VERSION
 from hubwalk.core.addresses import Access
 from hubwalk.core.errors import SnapshotError
-from hubwalk.core.records import Command, StopReason
+from hubwalk.core.records import Command, Progress, StopReason
 from hubwalk.store import schema
-from hubwalk.store.batch import Batch, for_rows, statements
+from hubwalk.store.batch import Batch, Statement, for_rows, statements
 from hubwalk.store.columns import all_fingerprints
 from hubwalk.store.lock import locked
 from hubwalk.store.reader import Reader
@@ -25,6 +26,11 @@ from hubwalk.store.texts import SCORED
 from hubwalk.store.warc import WITHHELD, WarcAppender
 
 DURABLE = "PRAGMA synchronous = FULL; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000;"
+
+
+def progress_statement(run_id: int, progress: Progress, reason: StopReason | None) -> Statement:
+    query = "UPDATE runs SET updated_at = ?, progress = ?, stop_reason = ? WHERE id = ?"
+    return query, (time.time(), json.dumps(asdict(progress)), reason, run_id)
 
 
 class Editor(Reader):
@@ -70,6 +76,10 @@ class Editor(Reader):
     def end_run(self) -> None:
         query = "UPDATE runs SET updated_at = ?, stop_reason = ? WHERE id = ?"
         self.database.execute(query, (time.time(), StopReason.DONE, self.run_id))
+        self.commit()
+
+    def note_progress(self, progress: Progress, stop_reason: StopReason | None) -> None:
+        self.database.execute(*progress_statement(self.run_id, progress, stop_reason))
         self.commit()
 
     def add(self, batch: Batch) -> None:
@@ -135,7 +145,9 @@ def editing(
                     "Restore the catalogue, or name another folder."
                 )
             database = stack.enter_context(
-                closing(sqlite3.connect(folder / schema.CATALOGUE, timeout=60))
+                closing(
+                    sqlite3.connect(folder / schema.CATALOGUE, timeout=60, check_same_thread=False)
+                )
             )
             # With a rollback journal, a kill would leave readers a file that they may not repair.
             database.executescript(f"PRAGMA journal_mode = WAL; {DURABLE}")

@@ -13,6 +13,7 @@ from hubwalk.config.settings import Settings
 from hubwalk.core.addresses import Access
 from hubwalk.core.records import RELEVANT_FROM, Command, Exchange, State
 from hubwalk.core.removals import Removals
+from hubwalk.store import outbox
 from hubwalk.store.batch import RobotsRow
 from hubwalk.store.columns import COUNT_URLS, ROWS_AT_ONCE, column_query, parse_column
 from hubwalk.store.schema import FINGERPRINT_DTYPE, TARGET_DTYPE
@@ -62,6 +63,10 @@ class PastCapture(NamedTuple):
     digest: str | None
 
 
+REQUESTS_BY_HOST = """
+SELECT name, count(*) FROM latest_pages JOIN urls ON urls.id = url_id
+JOIN hosts ON hosts.id = host_id GROUP BY host_id
+"""
 _HOSTS_AT_ONCE = 50_000
 _CAPTURES = """
 SELECT c.id, url_id, outcome, detail, status, redirect_to, url, relevance, warc_id, warc_offset,
@@ -163,11 +168,11 @@ class History:
         return [QueuedUrl(*row) for row in rows]
 
     async def requests_by_host(self) -> dict[str, int]:
-        rows = await self._rows(
-            "SELECT name, count(*) FROM latest_pages JOIN urls ON urls.id = url_id "
-            "JOIN hosts ON hosts.id = host_id GROUP BY host_id"
-        )
-        return dict(rows)
+        return dict(await self._rows(REQUESTS_BY_HOST))
+
+    async def unconfirmed_parcels(self) -> list[tuple[int, int, str]]:
+        """Of a shard."""
+        return await self._rows(outbox.WAITING)
 
     async def capture_totals(self) -> tuple[int, int]:
         """The next free capture id, and the bytes downloaded."""

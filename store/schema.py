@@ -15,6 +15,7 @@ APPLICATION_ID = int.from_bytes(b"hubw")
 CATALOGUE = "catalogue.sqlite"
 LABELS = "labels.sqlite"
 DERIVED = "derived.sqlite"
+SHARDS_OUT = "cluster.json"  # while a crawl has shards on a cluster
 LOCK = "crawl.lock"
 WARC_FOLDER = "warc"
 TARGET_DTYPE = "<u4"

@@ -1,10 +1,7 @@
 """A crawl's transactions, which must not hold up its event loop."""
 
 import asyncio
-import dataclasses
-import json
 import sqlite3
-import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -16,7 +13,7 @@ from hubwalk.config.settings import Settings
 from hubwalk.core.addresses import Access
 from hubwalk.core.records import Command, Progress, StopReason
 from hubwalk.store.batch import Batch, for_rows, statements
-from hubwalk.store.editor import DURABLE, editing
+from hubwalk.store.editor import DURABLE, editing, progress_statement
 from hubwalk.store.schema import CATALOGUE
 from hubwalk.store.warc import WarcAppender
 
@@ -56,10 +53,7 @@ class Writer:
             ("BEGIN", ()),
             *statements(batch),
             *for_rows("INSERT OR REPLACE INTO warcs VALUES {}", flushed.sizes),
-            (
-                "UPDATE runs SET updated_at = ?, progress = ?, stop_reason = ? WHERE id = ?",
-                (time.time(), json.dumps(dataclasses.asdict(progress)), stop_reason, self.run_id),
-            ),
+            progress_statement(self.run_id, progress, stop_reason),
         ]
         # Queued together, and run in order: awaited one by one, each would cost a turn of a
         # busy event loop.

@@ -45,6 +45,7 @@ class _InOrderOfUse(click.Group):
         *(ranking.rank, ranking.hits, ranking.stability, mapping.shape, mapping.edges),
         *(mapping.communities, ranking.similar, ranking.spam, mapping.farms),
         *(archiving.export, archiving.import_, archiving.merge, archiving.remove, reading.verify),
+        crawling.node,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

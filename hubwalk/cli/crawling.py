@@ -1,6 +1,7 @@
 """Commands that crawl."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -25,12 +26,20 @@ from hubwalk.core.errors import SnapshotError
 @click.option(
     "--config", metavar="FILE", help=f"Settings as TOML, or a preset: {', '.join(preset_names())}."
 )
+@click.option(
+    "--cluster", metavar="ADDRESS", help="Run on the Ray cluster at HOST:PORT, or on a `local` one."
+)
+@click.option(
+    "--shards", type=int, metavar="N", help="Of a cluster's crawl. Default: one for two cores."
+)
 @click.option("--quiet", "-q", is_flag=True, help="No progress and no summary.")
 def crawl(
     folder: str,
     urls: tuple[str, ...],
     seeds: tuple[str, ...],
     config: str | None,
+    cluster: str | None,
+    shards: int | None,
     quiet: bool,
     **flags: Any,
 ) -> int:
@@ -39,8 +48,9 @@ def crawl(
     With examples or a --topic, the crawl follows the topic across the web. Without, it maps the
     sites of the start URLs. Ctrl-C stops it, and the same command resumes.
     """
-    prepare_for_crawl()
+    prepare_for_crawl(has_deadline=cluster is None)  # shards take a while to come back
     settings = given_settings(flags)
+    settings.update(cluster=cluster, shards=shards)
     try:
         with progress_display(quiet=quiet) as show:
             snapshot = hubwalk.crawl(
@@ -102,6 +112,26 @@ def block(folder: str, sites: tuple[str, ...], undo: bool) -> None:
     snapshot = hubwalk.open(folder)
     names = snapshot.unblock(*sites) if undo else snapshot.block(*sites)
     say(f"{'No longer blocked' if undo else 'Blocked'}: {', '.join(names)}.")
+
+
+@click.command()
+@click.argument("address", metavar="HOST:PORT")
+@click.option("--head", "is_head", is_flag=True, help="Begin a cluster here, at that address.")
+@click.option(
+    "--data",
+    type=click.Path(path_type=Path),
+    metavar="FOLDER",
+    help="For its shards. Default: ~/.local/share/hubwalk/shards.",
+)
+@click.option("--cores", type=click.IntRange(0), metavar="N", help="To offer. Default: all.")
+def node(address: str, **options: Any) -> None:
+    """Make this machine a node of the cluster whose head is at HOST:PORT, until Ctrl-C.
+
+    All need the same secret, in RAY_AUTH_TOKEN or in the ~/.ray/auth_token that the head makes.
+    """
+    from hubwalk.cluster.node import run_node
+
+    run_node(address, **options, on_start=lambda: say("The node is up. Ctrl-C ends it."))
 
 
 @click.command()

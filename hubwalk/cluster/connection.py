@@ -29,6 +29,10 @@ def place_of(address: str) -> tuple[str, int]:
     return found[1], port
 
 
+def is_local(address: str) -> bool:
+    return address.strip().lower() == LOCAL
+
+
 def is_loopback(host: str) -> bool:
     return zone_of_name(host.lower()) == Zone.LOOPBACK
 
@@ -40,6 +44,7 @@ def quiet_ray(*, on_loopback: bool, token: str | None) -> Iterator[Any]:
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_enable_metrics_collection": "0",
         "RAY_task_events_report_interval_ms": "0",
+        "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S": "0",  # a shard is safe at any moment
         _ONLY_LOOPBACK: "0" if on_loopback else "1",
         **({"RAY_AUTH_MODE": "token", TOKEN: token} if token else {}),
     }
@@ -79,14 +84,14 @@ def connected(address: str) -> Iterator[Any]:
 
     A connection that the program has made itself is used as it is.
     """
-    is_local = address.strip().lower() == LOCAL
-    host, port = ("127.0.0.1", 0) if is_local else place_of(address)
-    token = os.environ.get(TOKEN) or (_LOCAL_TOKEN if is_local else None)
+    starts_one = is_local(address)
+    host, port = ("127.0.0.1", 0) if starts_one else place_of(address)
+    token = os.environ.get(TOKEN) or (_LOCAL_TOKEN if starts_one else None)
     with ExitStack() as stack:
         ray = stack.enter_context(quiet_ray(on_loopback=is_loopback(host), token=token))
         if not ray.is_initialized():
             options: dict[str, Any] = {"address": f"{host}:{port}"}
-            if is_local:
+            if starts_one:
                 logs = tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True)
                 options = {
                     "address": LOCAL,

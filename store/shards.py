@@ -1,0 +1,108 @@
+"""A snapshot's URLs dealt out to shards, and the shards taken back in.
+
+A shard is a snapshot of its own. It starts with the states of its URLs, but none of their captures.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hubwalk.core.records import UNREACHED, State
+from hubwalk.core.sites import host_in
+from hubwalk.store import outbox, schema
+from hubwalk.store.absorb import Absorption, Source, Terms
+from hubwalk.store.columns import AMONG, CAPTURED, all_fingerprints, column_slices
+from hubwalk.store.editor import Editor, editing
+
+Owns = Callable[[str], bool]  # takes a host
+
+_BY_URL = {"listings": ", nesting", "trapped": ", kind, pattern", "barren": ""}
+_BY_SERVER = {"robots": "origin", "pauses": "host", "troubles": "origin"}
+# A shard has the last word on its own URLs. Where it has learned no way, the old one stays.
+_TAKE_OVER = f"""
+INSERT INTO urls VALUES {{}} ON CONFLICT (id) DO UPDATE SET url = excluded.url,
+    zones = zones | excluded.zones, depth = min(depth, excluded.depth),
+    found_on = iif(excluded.found_on IS id, found_on, excluded.found_on),
+    priority = excluded.priority,
+    state = iif(
+        state IN ({CAPTURED}, {State.REMOVED:d}) AND excluded.state NOT IN ({CAPTURED}),
+        state, excluded.state
+    )
+"""
+
+
+def deal_out(snapshot: Editor, folder: Path, owns: Owns) -> None:
+    """Make a shard in `folder`. The snapshot must have nothing uncommitted."""
+    is_own = np.fromiter(map(owns, snapshot.host_names()), np.bool_)
+    hosts = np.concatenate(list(column_slices(snapshot.database, "host_id")))
+    own = np.flatnonzero(is_own[hosts])
+    keys = all_fingerprints(snapshot.database)[own]
+    with editing(folder, create=True) as shard:
+        database, run = shard.database, shard.database.execute
+        database.create_function("owns", 1, lambda server: owns(host_in(server) or server))
+        run("ATTACH ? AS whole", [str(snapshot.folder / schema.CATALOGUE)])
+        run(outbox.SCHEMA)
+        run("CREATE TEMP TABLE ids (old INTEGER PRIMARY KEY, new INTEGER)")
+        database.executemany("INSERT INTO ids VALUES (?, ?)", zip(map(int, own), range(len(own))))  # noqa: B905
+        # A URL that was found somewhere is marked as found on itself: NULL would make it a start.
+        run(
+            "INSERT INTO urls SELECT new, url, host_id, iif(found_on IS NULL, NULL, new), depth, "
+            "zones, state, priority FROM ids CROSS JOIN whole.urls ON id = old"
+        )
+        run("INSERT INTO fingerprints SELECT 0, ? WHERE ?", (keys.tobytes(), len(keys)))
+        for table in "hosts", "removals":
+            run(f"INSERT INTO {table} SELECT * FROM whole.{table}")
+        for table, rest in _BY_URL.items():
+            run(f"INSERT INTO {table} SELECT new{rest} FROM whole.{table} JOIN ids ON old = url_id")
+        for table, column in _BY_SERVER.items():
+            run(f"INSERT INTO {table} SELECT * FROM whole.{table} WHERE owns({column})")
+        shard.commit()
+        run("DETACH whole")
+
+
+class Homecoming(Absorption):
+    """A shard's pages become those of one run of the snapshot."""
+
+    def __init__(self, editor: Editor, source: Source, owns: Owns, run_id: int) -> None:
+        super().__init__(editor, source, Terms())
+        self._owns, self._run_id = owns, run_id
+
+    def _write_urls(self, rows: Sequence[tuple[Any, ...]], hosts: Sequence[str]) -> None:
+        own, others = list[Any](), list[Any]()
+        for row, host in zip(rows, hosts, strict=True):
+            (own if self._owns(host) else others).append(row)
+        self._insert(_TAKE_OVER, own)
+        self._insert("INSERT OR IGNORE INTO urls VALUES {}", others)
+
+    def _copy_runs(self) -> dict[int, int]:
+        return {key: self._run_id for (key,) in self._reader.rows("SELECT id FROM runs")}
+
+    def _settles_states(self) -> bool:
+        return False
+
+    def _copy_notes(self) -> None:
+        for table, column in _BY_SERVER.items():
+            servers = [it for (it,) in self._editor.rows(f"SELECT {column} FROM {table}")]
+            own = [it for it in servers if self._owns(host_in(it) or it)]
+            self._run(f"DELETE FROM {table} WHERE {column} {AMONG}", [json.dumps(own)])
+        super()._copy_notes()
+
+    def undelivered(self) -> list[outbox.Sent]:
+        return [it for row in self._reader.rows(outbox.WAITING) for it in outbox.unpacked(row[2])]
+
+
+def queue_late(editor: Editor, links: outbox.Sent, source_id: int, ids: Sequence[int]) -> None:
+    """Links that never reached their shard. The next crawl judges them as it reads them back."""
+    rows = [
+        (links.depth, links.zones, source_id, priority, url_id)
+        for url_id, priority in zip(ids, links.priorities, strict=True)
+    ]
+    editor.database.executemany(
+        f"UPDATE urls SET depth = ?, zones = zones | ?, found_on = ?, priority = ?, "
+        f"state = {State.SHELVED:d} WHERE id = ? AND depth = {UNREACHED} "
+        f"AND state IN ({State.NOT_FOLLOWED:d}, {State.FOLDED:d})",
+        rows,
+    )
