@@ -129,9 +129,10 @@ def node(address: str, **options: Any) -> None:
 
     All need the same secret, in RAY_AUTH_TOKEN or in the ~/.ray/auth_token that the head makes.
     """
+    from hubwalk.cluster.connection import NODE_IS_UP
     from hubwalk.cluster.node import run_node
 
-    run_node(address, **options, on_start=lambda: say("The node is up. Ctrl-C ends it."))
+    run_node(address, **options, on_start=lambda: say(f"{NODE_IS_UP} Ctrl-C ends it."))
 
 
 @click.command()

@@ -5,17 +5,21 @@ import os
 import re
 import secrets
 import socket
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from hubwalk.cluster.depot import FOLDER_VARIABLE
 from hubwalk.core.addresses import Zone, zone_of_name
 from hubwalk.core.errors import CrawlError, UsageError
 from hubwalk.core.threads import core_count
 
 LOCAL = "local"
 USUAL_PORT = 6379
+NODE_IS_UP = "The node is up."
 TOKEN = "RAY_AUTH_TOKEN"
 OBJECT_STORE_BYTES = 300_000_000  # little lies in it; by default it would be a third of the memory
 _ADDRESS = re.compile(r"(\[[\da-fA-F:]+\]|[\w.-]+)(?::(\d{1,5}))?")
@@ -103,22 +107,55 @@ def connected(address: str) -> Iterator[Any]:
                 }
             else:
                 require_listener(host, port)
+                stack.enter_context(_node_here(host, port))
             stack.callback(ray.shutdown)
             try:
                 ray.init(**options, logging_level=logging.ERROR, log_to_driver=False)
             except Exception as error:  # Ray has no base class for these
                 cause = " ".join(str(error).split())[:300]
                 raise CrawlError(
-                    f"Cannot use the cluster at {address}: {cause} Check that this machine runs a "
-                    f"`hubwalk node` of it, with the same versions and the same {TOKEN}."
+                    f"Cannot use the cluster at {address}: {cause} Check that it has the same "
+                    f"versions of Python and Ray, and the same {TOKEN}."
                 ) from None
         yield ray
 
 
-def require_listener(host: str, port: int) -> None:
-    """Ray itself would try for minutes."""
+@contextmanager
+def _node_here(host: str, port: int) -> Iterator[None]:
+    """A driver needs a node on its own machine. If there is none, it gets one that does no work."""
+    from ray._private import services, utils
+
+    if any(it.endswith(f":{port}") for it in services.find_gcs_addresses()):
+        yield
+        return
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "hubwalk", "node", f"{host}:{port}", "--cores=0"],
+            env={**os.environ, FOLDER_VARIABLE: empty},
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,  # a Ctrl-C is for the crawl, which still needs it
+            preexec_fn=utils.set_kill_on_parent_death_linux if sys.platform == "linux" else None,
+        ) as node,
+    ):
+        try:
+            said = ""
+            for said in node.stderr or ():
+                if said.startswith(NODE_IS_UP):
+                    break
+            else:
+                raise CrawlError(said.removeprefix("hubwalk: ").strip())
+            yield
+        finally:
+            node.terminate()
+
+
+def require_listener(host: str, port: int) -> str:
+    """Ray itself would try for minutes. Returns our own address, as the head sees it."""
     try:
-        socket.create_connection((host.strip("[]"), port), timeout=5).close()
+        with socket.create_connection((host.strip("[]"), port), timeout=5) as probe:
+            return str(probe.getsockname()[0])
     except OSError as error:
         raise CrawlError(
             f"No cluster answers at {host}:{port}: {error.strerror or error}. "

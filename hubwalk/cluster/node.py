@@ -2,6 +2,7 @@
 
 import io
 import os
+import socket
 import sys
 import tempfile
 from collections.abc import Callable
@@ -44,9 +45,9 @@ def run_node(
     options += "--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"
     if is_head:
         options += "--head", f"--port={port}", "--include-dashboard=false", "--no-monitor"
-        options += [f"--node-ip-address={host.strip('[]')}"]
+        own_address = _free_address(host, port)
     else:
-        require_listener(host, port)
+        own_address = require_listener(host, port)
         options += [f"--address={host}:{port}"]
     with quiet_ray(on_loopback=is_loopback(host), token=None):
         os.environ["RAY_AUTH_MODE"] = "token"  # whoever gets in can run any code
@@ -54,9 +55,9 @@ def run_node(
         from ray._private.authentication import authentication_token_setup as tokens
         from ray.scripts.scripts import start
 
-        if is_loopback(host):  # the setting that keeps Ray there also forbids a second node
-            ray_constants.ENABLE_RAY_CLUSTER = True
-            services.get_node_ip_address = lambda address=None: "127.0.0.1"
+        # Ray would take the address that leads to the internet, or on loopback refuse to join.
+        ray_constants.ENABLE_RAY_CLUSTER = True
+        services.get_node_ip_address = lambda address=None: own_address
         try:
             tokens.ensure_token_if_auth_enabled(create_token_if_missing=is_head)
             with redirect_stdout(_Watcher(on_start)):
@@ -64,6 +65,18 @@ def run_node(
         except Exception as error:  # Ray has no base class for these
             cause = " ".join(str(error).split())[:300]
             raise CrawlError(f"The node at {address} did not start: {cause}") from None
+
+
+def _free_address(host: str, port: int) -> str:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.create_server((host.strip("[]"), port), family=family) as probe:
+            return str(probe.getsockname()[0])
+    except OSError as error:
+        raise CrawlError(
+            f"Cannot listen at {host}:{port}: {error.strerror}. "
+            "Give a name or an address of this machine, and a free port."
+        ) from None
 
 
 class _Watcher(io.StringIO):
