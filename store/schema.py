@@ -16,6 +16,7 @@ GRAPH_MANIFEST = "graph.json"  # of a graph folder
 CATALOGUE = "catalogue.sqlite"
 LABELS = "labels.sqlite"
 DERIVED = "derived.sqlite"
+SHARDS_OUT = "cluster.json"  # while a crawl has shards on a cluster
 LOCK = "crawl.lock"
 WARC_FOLDER = "warc"
 TARGET_DTYPE = "<u4"
