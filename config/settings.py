@@ -136,8 +136,11 @@ class Settings:
         8, values.whole(1), "N", "Hosts on one IP address that are asked or pausing at once."
     )
     per_domain: int = _setting(4, values.whole(1), "N", "The same for one registered domain.")
-    workers: int = _setting(
-        1, values.whole(0, 256), "N", "Processes for page work; 0 does it in the crawl's own."
+    workers: int | None = _setting(
+        None,
+        values.limit(values.whole(0, 256)),
+        "N",
+        "Most processes for page work; 0 does it in the crawl's own. Default: one a core, up to 8.",
     )
     timeout: float = _setting(30.0, values.time_limit, "SECONDS", "Time allowed for one request.")
     max_page_bytes: int = _setting(

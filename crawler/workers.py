@@ -17,15 +17,18 @@ from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from hubwalk.core.errors import CrawlError
+from hubwalk.core.threads import core_count
 
 Result = TypeVar("Result")
 Item = TypeVar("Item")
+OnSent = Callable[[], None] | None  # called once a worker has all that it needs
 # What a worker may spend on pages. The densest real ones take a third of it.
 CPU_S, CPU_S_PER_MB = 1.0, 2.0
 BATCH_ITEMS = 32
 BATCH_BYTES = 4_000_000  # parsed, they can take up thirty times that
 TIME_LIMIT_S = 120.0  # by the clock, for a worker that stops using the processor
 MEMORY_LIMIT = 2_000_000_000
+_MOST_WORKERS = 8  # one process cannot keep more of them busy
 _LENGTH_BYTES = 8
 # glibc would hand each page's memory back to the system, and fault it in again for the next.
 _TUNING = {
@@ -38,6 +41,10 @@ _BOOT = (
     "from signal import *; signal(SIGINT, SIG_IGN); signal(SIGTERM, SIG_IGN); "
     "from hubwalk.crawler.workers import serve; serve()"
 )
+
+
+def usual_count() -> int:
+    return min(core_count(), _MOST_WORKERS)
 
 
 class WorkerLost(Exception):
@@ -55,6 +62,7 @@ class Workers:
         work: Callable[[list[Item]], list[Result]],
         items: list[Item],
         size_of: Callable[[Item], int],
+        on_sent: OnSent = None,
     ) -> list[Result | WorkerLost]:
         """As one batch. If that is lost, one by one, to find the item that is to blame."""
         # A batch that runs out is only done again, so it gets little.
@@ -62,18 +70,21 @@ class Workers:
             CPU_S_PER_MB * size_of(items[0]) / 1e6 if len(items) == 1 else len(items) / 30
         )
         try:
-            return [*await self.call(cpu_s, work, items)]
+            return [*await self.call(cpu_s, work, items, on_sent=on_sent)]
         except WorkerLost as error:
             if len(items) == 1:
                 return [error]
             return [(await self.each(work, [item], size_of))[0] for item in items]
 
-    async def call(self, cpu_s: float, function: Callable[..., Result], *arguments: Any) -> Result:
+    async def call(self, cpu_s: float, function: Callable[..., Result], *arguments: Any, on_sent: OnSent = None) -> Result:
         """Raises WorkerLost if the call takes more processor time than that, or too much memory."""
         process = self._idle.pop() if self._idle else await _start()
         try:
             async with asyncio.timeout(TIME_LIMIT_S):
-                result: Result | Exception = await _ask(process, (cpu_s, function, arguments))
+                await _send(process, (cpu_s, function, arguments))
+                if on_sent:
+                    on_sent()
+                result: Result | Exception = await _receive(process)
         except BaseException as error:
             has_ended = isinstance(error, asyncio.IncompleteReadError | ConnectionError)
             await _end(process, grace_s=2 if has_ended else 0)
@@ -112,12 +123,17 @@ async def _start() -> Process:
     )
 
 
-async def _ask(process: Process, question: object) -> Any:
-    assert process.stdin and process.stdout
+async def _send(process: Process, question: object) -> None:
+    assert process.stdin
     if process.returncode is not None:
         raise ConnectionError
+    process.stdin.transport.set_write_buffer_limits(0)  # so that `drain` waits for the last byte
     process.stdin.writelines(_pickled(question))
     await process.stdin.drain()
+
+
+async def _receive(process: Process) -> Any:
+    assert process.stdout
     length = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
     return pickle.loads(await process.stdout.readexactly(length))
 

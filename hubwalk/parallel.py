@@ -9,12 +9,10 @@ from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
-from hubwalk.core.threads import core_count
-from hubwalk.crawler.workers import BATCH_BYTES, BATCH_ITEMS, WorkerLost, Workers
+from hubwalk.crawler.workers import BATCH_BYTES, BATCH_ITEMS, WorkerLost, Workers, usual_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_MOST_WORKERS = 8
 _Submit = Callable[[Coroutine[Any, Any, Any]], Future[Any]]
 
 
@@ -24,7 +22,7 @@ def in_workers(
     size_of: Callable[[Item], int],
 ) -> Iterator[tuple[Item, Result | WorkerLost]]:
     """In the order of the items, a few batches ahead of the caller."""
-    count = min(core_count(), _MOST_WORKERS)
+    count = usual_count()
     workers, turns = Workers(), asyncio.Semaphore(count)
 
     async def do(batch: list[Item]) -> list[tuple[Item, Result | WorkerLost]]:
