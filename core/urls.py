@@ -4,6 +4,7 @@ A *page URL* is the result: absolute, http or https, ASCII, without fragment or 
 """
 
 import re
+from functools import lru_cache
 from urllib.parse import quote
 
 import ada_url
@@ -16,8 +17,12 @@ _LONGEST_ORIGIN = len("https://.:65535") + 253  # no longer name can be looked u
 _WEB_SCHEMES = ("http://", "https://")
 _HOST = re.compile(r"https?://(\[[^\]]*\]|[^/:]*)")
 _LOGIN = re.compile(r"(?:(?<=^http://)|(?<=^https://))[^/]*@")
-# Most links: from the root, with nothing to escape and no dot segment. They need no parser.
-_PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*+)*+/?(?<=.)", re.ASCII)
+# Most links: perhaps an origin, then a path from the root with nothing to escape and no dot
+# segment. Only the origin needs the parser, and a page's links share few.
+_PLAIN_LINK = re.compile(
+    r"(https?://[\w.:-]{1,300}+)?+(?=/)((?:/[\w~-][\w.~%+,-]*+)*+/?+(?:\?[\w.~%+,=&/-]++)?+)",
+    re.ASCII,
+)
 # Most URLs, which are page URLs as they stand.
 _PLAIN_URL = re.compile(r"https?://(?:[\w:-]{1,60}+\.){0,3}+[\w:-]{1,60}+/[^#?]{0,2000}+", re.ASCII)
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -40,8 +45,10 @@ class Base:
 
     def join(self, reference: str) -> str | None:
         """The absolute URL, of any scheme, or None if a browser would reject the reference."""
-        if self._origin and _PLAIN_PATH.fullmatch(reference):
-            return self._origin + reference
+        if self._origin and (plain := _PLAIN_LINK.fullmatch(reference)):
+            written, path = plain.groups()
+            origin = _normal_origin(written) if written else self._origin
+            return origin and origin + path
         if self._query_encoding and not reference.isascii():
             reference = _encode_query(reference, self._query_encoding)
         try:
@@ -53,6 +60,14 @@ class Base:
         """The page URL, or None for a reference that is malformed or leads to no web page."""
         absolute = self.join(reference)
         return page_url(absolute) if absolute else None
+
+
+@lru_cache(maxsize=4_096)
+def _normal_origin(origin: str) -> str | None:
+    try:
+        return ada_url.join_url(origin, "/")[:-1]
+    except ValueError:
+        return None
 
 
 def _encode_query(reference: str, encoding: str) -> str:

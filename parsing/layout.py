@@ -16,6 +16,7 @@ from hubwalk.core.records import IN_MENU
 from hubwalk.parsing.tags import (
     ANCHOR,
     ANCHOR_ID,
+    BOX,
     BREAK,
     CELL,
     CODE,
@@ -28,6 +29,7 @@ from hubwalk.parsing.tags import (
     HINT,
     IMAGE,
     INLINE,
+    INVISIBLE,
     MENU,
     NAV_ID,
     RAISED,
@@ -36,6 +38,7 @@ from hubwalk.parsing.tags import (
     STYLED,
     STYLED_ROLES,
     TAG_OF_ID,
+    TEXT,
 )
 
 Ints = NDArray[np.int64]
@@ -100,18 +103,20 @@ def lay_out(
     offset = linked = images = fields = block_count = open_code = 0
     label: str | None = None
     has_text = needs_space = False
-    is_block = False  # even without text
-    role_of = (STYLED_ROLES if with_styles else ROLES).get
+    is_block = False  # with text or without
+    roles = STYLED_ROLES if with_styles else ROLES
+    known_tags = len(roles)
     node: LexborNode | None = root
     while True:
         while node is not None:
-            role = role_of(node.tag_id, INLINE)
-            if not role:  # text
+            tag_id = node.tag_id
+            role = roles[tag_id] if tag_id < known_tags else INLINE
+            if role == TEXT:
                 if not node.is_empty_text_node or open_code:
                     text: str = node.text_content  # type: ignore[assignment]
                     pieces.append(text)
                     offset += len(text)
-                    has_text = needs_space = True
+                    has_text = is_block = needs_space = True
                     if open_links:
                         linked += len(text.strip())
                 elif needs_space:
@@ -119,12 +124,16 @@ def lay_out(
                     offset += 1
                     needs_space = False
                 node = node.next
+            elif role == BOX and not is_block:  # as for most, there is no block to end
+                open_nodes.append((node, BOX, block_count))
+                node = node.first_child
             elif role <= SPAN:
                 if (following := node.next) is not None:
                     open_nodes.append((following, INLINE, 0))
                 if role == SPAN:
                     attributes = node.attributes
-                    if ("style" in attributes or "hidden" in attributes) and _is_unseen(node):
+                    may_hide = "style" in attributes or "hidden" in attributes
+                    if may_hide and _is_unseen(node, attributes):
                         node = None
                         continue
                 node = node.first_child
@@ -149,7 +158,9 @@ def lay_out(
                 open_nodes.append((node, role, offset))
                 node = node.first_child
             else:
-                if role == IMAGE:
+                if role == INVISIBLE:
+                    pass
+                elif role == IMAGE:
                     images += 1
                     if open_links and not label:
                         label = node.attrs.get("alt")
@@ -206,7 +217,7 @@ def lay_out(
                 is_block = True  # an empty cell is a block too, as it keeps the columns apart
 
         # A box opens or closes, and so ends the block.
-        if has_text or is_block:
+        if is_block:
             pieces.append("\n")
             offset += 1
             blocks += offset, linked, len(links), images, fields
@@ -260,9 +271,9 @@ def _text_after(node: LexborNode) -> LexborNode | None:
     return after if after and after.is_text_node and not after.is_empty_text_node else None
 
 
-def _is_unseen(span: LexborNode) -> bool:
+def _is_unseen(span: LexborNode, attributes: dict[str, str | None]) -> bool:
     """A hidden span, of so little depth that it is plain to see that it holds no link."""
-    is_hidden = any(is_hiding(*it) for it in span.attributes.items())
+    is_hidden = "hidden" in attributes or is_hiding("style", attributes["style"])
     return is_hidden and not any(it.tag_id == ANCHOR_ID or any(it.iter()) for it in span.iter())
 
 
@@ -293,7 +304,7 @@ def _add_menu_links(menu: LexborNode, links: list[FoundLink], block: int, in_ful
 def _add_drawn_links(drawing: LexborNode, links: list[FoundLink], block: int) -> bool:
     """A map that can be clicked. Most drawings are icons, and a glance at their parts shows it."""
     before = len(links)
-    if any(part.tag not in _STROKES for part in drawing.iter()):
+    if not _STROKES.issuperset([part.tag for part in drawing.iter()]):
         for node in drawing.css("a"):
             attributes = node.attributes
             if reference := attributes.get("href") or attributes.get("xlink:href"):

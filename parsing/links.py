@@ -1,6 +1,7 @@
 """The references found in a document, into one link for each distinct target."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from hubwalk.core.errors import PagePastLimit
 from hubwalk.core.identity import identity
@@ -14,6 +15,7 @@ MAX_LINKS = 50_000
 MAX_LINK_CHARACTERS = 20_000_000  # a long <base> makes every short reference a long URL
 # Relative links of a document without an address resolve against this, and so are not web links.
 NOWHERE = "file:///"
+_link: Callable[[tuple[object, ...]], Link] = partial(tuple.__new__, Link)  # twice as fast as Link
 
 
 def distinct_links(
@@ -32,10 +34,12 @@ def distinct_links(
         if (rival := longest.get(reference)) is None:
             longest[reference] = collapsed(words), start, end, flags, region
             continue
-        flags, region = flags and rival[3] and flags | rival[3], min(region, rival[4])
-        if len(words) > len(rival[0]) and len(words := collapsed(words)) > len(rival[0]):
+        anchor, _, _, its_flags, its_region = rival
+        flags = flags and its_flags and flags | its_flags
+        region = region if region < its_region else its_region
+        if len(words) > len(anchor) and len(words := collapsed(words)) > len(anchor):
             longest[reference] = words, start, end, flags, region
-        elif flags != rival[3] or region != rival[4]:
+        elif flags != its_flags or region != its_region:
             longest[reference] = *rival[:3], flags, region
 
     links: dict[str, Link] = {}
@@ -48,7 +52,7 @@ def distinct_links(
             continue
         characters += len(absolute)
         if url := page_url(absolute):
-            link = Link(url, words[:MAX_ANCHOR_LENGTH], start, end, flags, region)
+            link = _link((url, words[:MAX_ANCHOR_LENGTH], start, end, flags, region))
             if (other := links.setdefault(key := identity(url), link)) is not link:
                 better = link if len(link.anchor) > len(other.anchor) else other
                 flags = flags and other.rel and flags | other.rel

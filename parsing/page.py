@@ -6,7 +6,7 @@ from hubwalk.parsing.hints import Headers, read_hints
 from hubwalk.parsing.layout import IN_HEAD
 from hubwalk.parsing.links import NOWHERE, distinct_links
 from hubwalk.parsing.maintext.choice import line_paths
-from hubwalk.parsing.standins.flags import stand_in
+from hubwalk.parsing.standins.flags import may_stand_in, stand_in
 
 
 def parse_page(
@@ -33,5 +33,7 @@ def parse_page(
 def flag_of(page: Dissection) -> Outcome | None:
     if page.is_consent_wall:
         return Outcome.CONSENT_WALL
+    if not may_stand_in(page.title, page.text):
+        return None
     link_count = len({link[0] for link in page.layout.links if link[0][:1] != "#"})
     return stand_in(page.document, page.url, page.title, page.text, page.layout.text, link_count)

@@ -41,9 +41,12 @@ def _tag_ids(tags: str) -> list[int]:
 
 
 *_, _text, _comment = _SAMPLE.css("p")[0].traverse(include_text=True)
-ROLES = {_text.tag_id: TEXT, _comment.tag_id: INVISIBLE}
-ROLES |= {tag_id: role for role, tags in _ROLE_TAGS.items() for tag_id in _tag_ids(tags)}
-STYLED_ROLES = ROLES | dict.fromkeys(_tag_ids("b code em i kbd samp strong tt"), STYLED)
+_ROLES = {_text.tag_id: TEXT, _comment.tag_id: INVISIBLE}
+_ROLES |= {tag_id: role for role, tags in _ROLE_TAGS.items() for tag_id in _tag_ids(tags)}
+_STYLED_IDS = _tag_ids("b code em i kbd samp strong tt")
+# By tag id. Any id past their end is of an inline element.
+ROLES = [_ROLES.get(tag_id, INLINE) for tag_id in range(max(_ROLES) + 1)]
+STYLED_ROLES = [STYLED if tag_id in _STYLED_IDS else role for tag_id, role in enumerate(ROLES)]
 ANCHOR_ID, DIV_ID, NAV_ID = _tag_ids("a div nav")
-TAG_OF_ID = np.zeros(max(ROLES) + 1, np.int64)
+TAG_OF_ID = np.zeros(len(ROLES), np.int64)
 TAG_OF_ID[_tag_ids(" ".join(TAGS))] = range(len(TAGS))

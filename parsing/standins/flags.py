@@ -32,6 +32,10 @@ _SENTENCE_END = re.compile(r"\w\.(?:\s|$)|。")
 _TITLE_PARTS = re.compile(r" [-–—·•»/] |[|｜_]|::?|(?<=[^\x00-\u2e7f])-")
 
 
+def may_stand_in(title: str, text: str) -> bool:
+    return len(text) <= _SHORT or (len(text) <= _LONGEST and len(title) <= _LONGEST_TITLE)
+
+
 def stand_in(
     document: LexborHTMLParser,
     url: str | None,
@@ -41,7 +45,7 @@ def stand_in(
     link_count: int,
 ) -> Outcome | None:
     """`text` is the main text, which on such pages may be empty or stray boilerplate."""
-    if len(text) > _SHORT and (len(text) > _LONGEST or len(title) > _LONGEST_TITLE):
+    if not may_stand_in(title, text):
         return None
     if _is_soft_404(document, title, text, full_text, link_count):
         return Outcome.SOFT_404
