@@ -21,6 +21,7 @@ from hubwalk.core.records import (
 )
 from hubwalk.core.sites import domain_of
 from hubwalk.core.sketches import sketch_of
+from hubwalk.core.steps import Steps, in_step
 from hubwalk.core.urls import host_of
 from hubwalk.crawler.compression import GZIP_MAGIC, Undecodable, decoded_body, undo
 from hubwalk.crawler.responses import (
@@ -44,6 +45,7 @@ from hubwalk.store.schema import REGION_SHIFT
 from hubwalk.store.warc import Records, encode_exchange
 
 Featurise = Callable[[ParsedPage], Any]
+_BYTES_IN_STEP = 4_000_000  # of pages whose trees are held at once
 _FORWARDING_TEXT = 500  # characters; a page with more has something to say before it forwards
 
 
@@ -82,7 +84,7 @@ def work_on(
 
     If `wary`, a page that could take seconds to parse is a PARSE_ERROR without being tried.
     """
-    parsed = [_parse(exchange, max_bytes, wary) for exchange in exchanges]
+    parsed = in_step((_parse(it, max_bytes, wary) for it in exchanges), _BYTES_IN_STEP)
     pages = [(reading, page) for reading, page in parsed if page]
     for reading, page in pages:
         _copy(page, reading)
@@ -108,7 +110,7 @@ def size_limit(url: str, wants_listing: bool, max_page_bytes: int) -> int:
     return max(max_page_bytes, listings.MAX_BYTES) if is_sitemap else max_page_bytes
 
 
-def _parse(exchange: Exchange, max_bytes: int, wary: bool) -> _Parsed:
+def _parse(exchange: Exchange, max_bytes: int, wary: bool) -> Steps[_Parsed]:
     if exchange.status in REDIRECT_STATUSES:  # its body does not matter, nor whether it arrived
         if target := redirect_target(exchange):
             return Reading(Outcome.REDIRECT, urls=[target]), None
@@ -116,7 +118,7 @@ def _parse(exchange: Exchange, max_bytes: int, wary: bool) -> _Parsed:
     if exchange.failure or not 200 <= (exchange.status or 0) < 300:
         return Reading(exchange.failure or Outcome.HTTP_ERROR, describe(exchange)), None
     try:
-        return _parse_body(exchange, max_bytes, wary)
+        return (yield from _parse_body(exchange, max_bytes, wary))
     except Undecodable as error:
         return Reading(Outcome.DECODE_ERROR, str(error)), None
     except PagePastLimit as error:
@@ -129,7 +131,7 @@ def _parse(exchange: Exchange, max_bytes: int, wary: bool) -> _Parsed:
         return Reading(Outcome.PARSE_ERROR, detail[:200]), None
 
 
-def _parse_body(exchange: Exchange, max_bytes: int, wary: bool) -> _Parsed:
+def _parse_body(exchange: Exchange, max_bytes: int, wary: bool) -> Steps[_Parsed]:
     name, content_type = media_type(exchange)
     is_expected = exchange.wants_listing or "sitemap" in exchange.url
     if exchange.url.endswith("/robots.txt") and exchange.url.count("/") == 3:
@@ -148,7 +150,8 @@ def _parse_body(exchange: Exchange, max_bytes: int, wary: bool) -> _Parsed:
     if body.is_cut or len(body.data) > max_bytes:
         return Reading(Outcome.TOO_LARGE, f"over {max_bytes:,} bytes"), None
     headers = {key: list(map(escaped, exchange.values(key.encode()))) for key in HINT_HEADERS}
-    page = parse_document(format, body.data, exchange.url, content_type, headers, wary=wary)
+    yield len(body.data)
+    page = yield from parse_document.steps(format, body.data, exchange.url, content_type, headers, wary=wary)
     if target := _forwarded_to(page, exchange.url):
         return Reading(Outcome.REDIRECT, "by a refresh", urls=[target]), None
     outcome = page.flag or Outcome.OK

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from hubwalk.core.errors import MayParseSlowly, PagePastLimit
 from hubwalk.core.records import IN_MENU, MAX_TITLE_LENGTH, Outcome
+from hubwalk.core.steps import Steps, Stepwise
 from hubwalk.core.urls import Base
 from hubwalk.parsing.encoding import for_parser
 from hubwalk.parsing.hints import base_of, hint_nodes
@@ -68,6 +69,7 @@ class Dissection:
         self.text = main_text(self.choice, self.texts)
 
 
+@Stepwise
 def dissect(
     body: bytes,
     url: str | None = None,
@@ -77,7 +79,7 @@ def dissect(
     with_styles: bool = False,
     with_links: bool = True,
     model: Model | None = None,
-) -> Dissection:
+) -> Steps[Dissection]:
     """Parse a page as a browser would. Raises PagePastLimit, and if `wary`, MayParseSlowly."""
     encoding, html = for_parser(body, content_type, url)
     document = parse_html(html, wary)
@@ -85,7 +87,8 @@ def dissect(
     if document.body is None or document.body.tag == "frameset":
         layout = _with_noframes(document, layout, wary)
     title = title_of(document)
-    choice = choose(layout, title, model or shipped_model())
+    choice = yield from choose(layout, title, model or shipped_model())
+    yield None
     texts = kept_texts(layout, choice)
     page = Dissection(
         url, encoding, document, layout, title, choice, texts, main_text(choice, texts)

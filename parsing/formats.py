@@ -7,6 +7,7 @@ from os.path import splitext
 
 from hubwalk.core.errors import MayParseSlowly
 from hubwalk.core.records import Hints, ParsedPage
+from hubwalk.core.steps import Steps, Stepwise
 from hubwalk.parsing.encoding import decode
 from hubwalk.parsing.hints import Headers, robots_in_headers
 from hubwalk.parsing.page import parse_page
@@ -98,6 +99,7 @@ def _is_binary(text: str) -> bool:
     return len(_BINARY.findall(text)) > 1 + len(text) / 100
 
 
+@Stepwise
 def parse_document(
     format: Format,
     body: bytes,
@@ -106,10 +108,10 @@ def parse_document(
     headers: Headers | None = None,
     *,
     wary: bool = False,
-) -> ParsedPage:
+) -> Steps[ParsedPage]:
     """Raises PagePastLimit, and if `wary`, MayParseSlowly."""
     if format is Format.HTML:
-        return parse_page(body, url, content_type, headers, wary=wary)
+        return (yield from parse_page.steps(body, url, content_type, headers, wary=wary))
     if wary and (format is Format.PDF or len(body) > 1_000_000):
         raise MayParseSlowly
     if format is Format.PDF:

@@ -1,6 +1,7 @@
 """An HTML document into its title, main text and links."""
 
 from hubwalk.core.records import IN_MENU, Outcome, ParsedPage, Region
+from hubwalk.core.steps import Steps, Stepwise
 from hubwalk.parsing.dissection import Dissection, dissect
 from hubwalk.parsing.hints import Headers, read_hints
 from hubwalk.parsing.layout import IN_HEAD
@@ -9,6 +10,7 @@ from hubwalk.parsing.maintext.choice import line_paths
 from hubwalk.parsing.standins.flags import may_stand_in, stand_in
 
 
+@Stepwise
 def parse_page(
     body: bytes,
     url: str | None = None,
@@ -16,15 +18,17 @@ def parse_page(
     headers: Headers | None = None,
     *,
     wary: bool = False,
-) -> ParsedPage:
+) -> Steps[ParsedPage]:
     """Parse a page as a browser would. Raises PagePastLimit, and if `wary`, MayParseSlowly."""
-    page = dissect(body, url, content_type, wary=wary)
-    layout = page.layout
-    hints, references = read_hints(page.hint_nodes, headers or {}, page.base, url or NOWHERE)
-    found = layout.links + [(it, IN_MENU, IN_MENU, None, None, IN_HEAD) for it in references]
+    page = yield from dissect.steps(body, url, content_type, wary=wary)
+    layout, paths = page.layout, line_paths(page.choice, page.texts, page.text)
+    yield None
     regions = [*page.regions.tolist(), int(Region.CONTENT), int(Region.NAVIGATION)]
+    yield None
+    hints, references = read_hints(page.hint_nodes, headers or {}, page.base, url or NOWHERE)
+    yield None
+    found = layout.links + [(it, IN_MENU, IN_MENU, None, None, IN_HEAD) for it in references]
     links, bad_links = distinct_links(layout.text, found, page.base, regions)
-    paths = line_paths(page.choice, page.texts, page.text)
     return ParsedPage(
         page.title, page.text, layout.text, links, bad_links, hints, flag_of(page), paths
     )

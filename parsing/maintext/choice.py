@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hubwalk.core.records import Region
+from hubwalk.core.steps import Steps
 from hubwalk.parsing.layout import LINE_BREAK, Ints, Layout, collapsed
 from hubwalk.parsing.maintext.cues import Cues, Floats, cues_of
 from hubwalk.parsing.maintext.network import Model, inputs_of, scores
@@ -36,10 +37,14 @@ class Choice(NamedTuple):
     joins_row: Flags  # a cell that follows another in a row of data
 
 
-def choose(layout: Layout, title: str, model: Model) -> Choice:
-    cues = cues_of(layout, title)
+def choose(layout: Layout, title: str, model: Model) -> Steps[Choice]:
+    cues = yield from cues_of.steps(layout, title)
+    yield None
     if is_judged := layout.block_count <= MOST_JUDGED_BLOCKS:
-        odds = scores(inputs_of(layout, cues, model.rows), model.weights)
+        inputs = inputs_of(layout, cues, model.rows)
+        yield None
+        odds = scores(inputs, model.weights)
+        yield None
     else:
         odds = np.zeros((layout.block_count, 1 + len(Region)), np.float32)
     chances = 0.5 + 0.5 * np.tanh(0.5 * odds[:, 0])

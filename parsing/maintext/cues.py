@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hubwalk.core.steps import Steps, Stepwise
 from hubwalk.parsing.layout import Ints, Layout
 from hubwalk.parsing.maintext.names import names_of
 from hubwalk.parsing.maintext.outline import Outline, outline_of, running, sums_around, sums_between
@@ -68,8 +69,11 @@ class Cues(NamedTuple):
     box_names: Ints
 
 
-def cues_of(layout: Layout, title: str) -> Cues:
-    outline, names, count = outline_of(layout), names_of(layout.nodes), layout.block_count
+@Stepwise
+def cues_of(layout: Layout, title: str) -> Steps[Cues]:
+    names = names_of(layout.nodes)  # while the tree is still in the cache
+    yield None
+    outline, count = outline_of(layout), layout.block_count
     # The blocks, the title and the names are all read as one text.
     rest = [title, *names.distinct]
     tokens = tokenise(layout.text + " ".join(rest))
