@@ -93,7 +93,9 @@ class Featuriser:
 def text_vector(terms: Terms, in_title: int, embeddings: Embeddings) -> TextVector:
     counts = _COUNTS.take(np.arange(-in_title, len(terms) - in_title), mode="clip")
     counts[:in_title] = _TITLE_COUNT
-    stems, first, places = np.unique(terms["stem"], return_index=True, return_inverse=True)
+    order, is_first = _runs(terms["stem"])
+    first, places = order[is_first], np.empty_like(order)
+    places[order] = is_first.cumsum() - 1
     distinct = terms.take(first)
     values = np.log1p(np.bincount(places, counts), dtype=np.float32) * distinct["rarity"]
     has_vector = distinct["row"] != NO_ROW
@@ -105,11 +107,24 @@ def text_vector(terms: Terms, in_title: int, embeddings: Embeddings) -> TextVect
         np.array([values[known], named[known]]), distinct["row"][known]
     )
     return TextVector(
-        stems,
+        distinct["stem"].copy(),
         unit(values) * np.float32(np.sqrt(1 - share)),
         unit(meaning) * np.float32(np.sqrt(share)),
         title / np.sqrt(named @ named + np.float32(_MEANING_SLACK)),
     )
+
+
+def _runs(keys: NDArray[np.integer]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """The stable order of the keys, and whether each in that order is the first of its value.
+
+    Sorting each key with its place as one number is several times as fast as a stable argsort.
+    """
+    bits = len(keys).bit_length()
+    both = keys.astype(np.int64) << bits | np.arange(len(keys))
+    both.sort()
+    is_first, ranked = np.ones(len(keys), np.bool_), both >> bits
+    is_first[1:] = ranked[1:] != ranked[:-1]
+    return both & ((1 << bits) - 1), is_first
 
 
 def unit(vector: Floats32) -> Floats32:
@@ -131,7 +146,8 @@ def _link_terms(lexicon: Lexicon, page: ParsedPage) -> LinkTerms:
         pieces += unquote(name) if "%" in name else name, context, _place(folder[:200])
         last_end = end
     terms, rows = lexicon.terms(pieces)
-    _, first = np.unique(rows * STEMS + terms["stem"], return_index=True)  # each stem once a row
+    order, is_first = _runs(rows * STEMS + terms["stem"])
+    first = order[is_first]  # each stem once a row
     terms, rows = terms.take(first), rows.take(first)
 
     # Each term has an entry for its stem, and one for its vector if it has one.

@@ -1,8 +1,11 @@
 """Which spellings of a URL are one page. An identity is only compared, and never sent."""
 
 import re
+from collections.abc import Sequence
 from hashlib import blake2b
+from struct import unpack
 
+_BLANK = blake2b(digest_size=8)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _TRACKING = (
@@ -42,7 +45,17 @@ def identity(url: str) -> str:
 
 def fingerprint(url: str) -> int:
     """A page URL's identity as a signed 64-bit number."""
-    return int.from_bytes(blake2b(identity(url).encode(), digest_size=8).digest(), signed=True)
+    return int.from_bytes(_digest(url), signed=True)
+
+
+def fingerprints(urls: Sequence[str]) -> list[int]:
+    return list(unpack(f">{len(urls)}q", b"".join([_digest(url) for url in urls])))
+
+
+def _digest(url: str) -> bytes:
+    state = _BLANK.copy()  # quicker than a new one
+    state.update(identity(url).encode())
+    return state.digest()
 
 
 def index_twins(url: str) -> list[str]:

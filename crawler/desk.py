@@ -8,7 +8,14 @@ from functools import partial
 from hubwalk.core.records import Exchange, Outcome
 from hubwalk.crawler.compression import GZIP_MAGIC
 from hubwalk.crawler.pagework import Featurise, Reading, archive, work_on
-from hubwalk.crawler.workers import BATCH_BYTES, BATCH_ITEMS, OnSent, WorkerLost, Workers, usual_count
+from hubwalk.crawler.workers import (
+    BATCH_BYTES,
+    BATCH_ITEMS,
+    OnSent,
+    WorkerLost,
+    Workers,
+    usual_count,
+)
 
 _Job = tuple[Exchange, asyncio.Future[Reading]]
 # Large batches cost less for each page, and a small crawl should not pay for a second process.

@@ -8,7 +8,7 @@ from typing import Any
 from selectolax.lexbor import SelectolaxError
 
 from hubwalk.core.errors import MayParseSlowly, PagePastLimit
-from hubwalk.core.identity import fingerprint, identity
+from hubwalk.core.identity import fingerprints, identity
 from hubwalk.core.records import (
     IN_MENU,
     LISTING_OUTCOMES,
@@ -151,7 +151,9 @@ def _parse_body(exchange: Exchange, max_bytes: int, wary: bool) -> Steps[_Parsed
         return Reading(Outcome.TOO_LARGE, f"over {max_bytes:,} bytes"), None
     headers = {key: list(map(escaped, exchange.values(key.encode()))) for key in HINT_HEADERS}
     yield len(body.data)
-    page = yield from parse_document.steps(format, body.data, exchange.url, content_type, headers, wary=wary)
+    page = yield from parse_document.steps(
+        format, body.data, exchange.url, content_type, headers, wary=wary
+    )
     if target := _forwarded_to(page, exchange.url):
         return Reading(Outcome.REDIRECT, "by a refresh", urls=[target]), None
     outcome = page.flag or Outcome.OK
@@ -192,7 +194,7 @@ def _copy(page: ParsedPage, reading: Reading) -> None:
     reading.title, reading.text, reading.bad_links = page.title, page.text, page.bad_links
     reading.paths = page.paths
     reading.urls = [link.url for link in page.links]
-    reading.fingerprints = list(map(fingerprint, reading.urls))
+    reading.fingerprints = fingerprints(reading.urls)
     reading.anchors = "\n".join([link.anchor for link in page.links])
     rels = bytes([link.rel | link.region << REGION_SHIFT for link in page.links])
     if "nofollow" in page.hints.robots:

@@ -76,7 +76,9 @@ class Workers:
                 return [error]
             return [(await self.each(work, [item], size_of))[0] for item in items]
 
-    async def call(self, cpu_s: float, function: Callable[..., Result], *arguments: Any, on_sent: OnSent = None) -> Result:
+    async def call(
+        self, cpu_s: float, function: Callable[..., Result], *arguments: Any, on_sent: OnSent = None
+    ) -> Result:
         """Raises WorkerLost if the call takes more processor time than that, or too much memory."""
         process = self._idle.pop() if self._idle else await _start()
         try:

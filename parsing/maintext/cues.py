@@ -34,6 +34,7 @@ Floats = NDArray[np.float32]
     SIZE, _LINKED, _LINKS, _IMAGES, _FIELDS, _PROSE, _BLOCKS, _REPEATS, _ECHOES,
     _LONG_WORDS, _IN_TITLE, _SHARED, _ENDED,
 ) = range(KINDS, _COUNTS := KINDS + 13)  # fmt: skip
+_ONE_OF_KIND = np.eye(KINDS, dtype=np.uint8).view(np.uint64).ravel()
 _SIZE_OF_KIND = np.ones(KINDS, np.float32)
 _SIZE_OF_KIND[[SPACE, WIDE]] = 0, 2.5
 # Each up to a limit, so that a book looks like a long article, which the network knows.
@@ -47,6 +48,7 @@ _RATIOS = [
     (_ENDED, _BLOCKS, 3), (_IN_TITLE, _LONG_WORDS, 3), (_SHARED, _LONG_WORDS, 1),
 ]  # fmt: skip
 _PARTS, _WHOLES, _FACTORS = np.array(_RATIOS).T
+_RATIO_FACTORS = _FACTORS[:, None].astype(np.float32)
 _SHARES = np.array([SIZE, _PROSE, _IN_TITLE])
 CAPITALS_CUE = len(_LOGARITHMS)
 CUES = len(_LOGARITHMS) + len(_RATIOS) + 4 * len(_SHARES) + 1
@@ -106,11 +108,20 @@ def _hidden_blocks(layout: Layout, boxes: list[int]) -> Ints:
     return hidden
 
 
+def _kinds_between(kinds: NDArray[np.uint8], bounds: Ints) -> NDArray[np.int64]:
+    """Eight counts are summed as the bytes of one number, over runs too short to overflow one."""
+    cuts = np.concatenate([bounds[:-1], np.arange(0, bounds[-1], 255)])
+    cuts.sort(kind="stable")
+    runs = np.add.reduceat(_ONE_OF_KIND.take(kinds[: bounds[-1]]), cuts)
+    runs[:-1] *= cuts[1:] > cuts[:-1]  # reduceat takes an empty run for its first item
+    return sums_between(
+        runs.view(np.uint8).reshape(-1, KINDS).astype(np.int64), cuts.searchsorted(bounds)
+    )
+
+
 def _count_characters(counts: Floats, layout: Layout, kinds: NDArray[np.uint8]) -> None:
-    starts, cells = layout.starts, len(counts) * KINDS
-    rows = np.arange(0, cells, KINDS).repeat(starts[1:] - starts[:-1])
-    rows += kinds[: len(rows)]
-    counts[:, :KINDS] = np.bincount(rows, minlength=cells).reshape(-1, KINDS)
+    starts = layout.starts
+    counts[:, :KINDS] = _kinds_between(kinds, starts)
     counts[:, SIZE] = sizes = counts[:, :KINDS] @ _SIZE_OF_KIND
     counts[:, _LINKED : _FIELDS + 1] = layout.tallies
     counts[1:, _LINKS : _FIELDS + 1] -= layout.tallies[:-1, 1:]
@@ -148,12 +159,14 @@ def numbers_of(cues: Cues) -> Floats:
     counts, outline, count = cues.counts, cues.outline, len(cues.counts)
     before = running(counts.astype(np.float64))
     firsts = before.take(outline.firsts, 0)
-    rows = np.concatenate([counts, before.take(outline.ends, 0) - firsts], dtype=np.float32).T
-    shared = rows[_SHARES]
+    rows = np.concatenate(
+        [counts, before.take(outline.ends, 0) - firsts], dtype=np.float32
+    ).T.copy()
+    shared = rows.take(_SHARES, 0)
     whole = shared[:, -1:] + 1
     columns = [
-        np.log1p(np.minimum(rows[_LOGARITHMS], _LIMITS)) * np.float32(0.35),
-        np.minimum(rows[_PARTS] * _FACTORS[:, None].astype(np.float32) / (rows[_WHOLES] + 1), 4),
+        np.log1p(np.minimum(rows.take(_LOGARITHMS, 0), _LIMITS)) * np.float32(0.35),
+        np.minimum(rows.take(_PARTS, 0) * _RATIO_FACTORS / (rows.take(_WHOLES, 0) + 1), 4),
         2 * np.sqrt(shared / whole),
         2 * shared / (shared.take(outline.parents + count, 1) + 1),
         2 * np.concatenate([before[:-1, _SHARES], firsts[:, _SHARES]]).T / whole,

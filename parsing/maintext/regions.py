@@ -60,6 +60,9 @@ _KEYS = np.array(sorted(_WORDS), np.uint64)
 _OF_KEY = 2 * np.array([_WORDS[key] for key in sorted(_WORDS)])
 _OF_KEY += ~np.isin(_KEYS, tokenise(_DOUBTFUL_WORDS).keys)
 _QUALIFYING = tokenise(_QUALIFIERS).keys
+# numpy takes microseconds to find out that an enum's member is a number.
+_NONE, _HEADER = map(int, (Mark.NONE, Mark.HEADER))
+_CONTENT, _SIDEBAR, _FOOTER = map(int, (Region.CONTENT, Region.SIDEBAR, Region.FOOTER))
 _PROSE_FROM, _WRAPPED_FROM = 40, 150  # sizes
 
 
@@ -70,7 +73,7 @@ class Placed(NamedTuple):
 
 def placed(layout: Layout, cues: Cues, is_kept: Flags) -> Placed:
     marks = marks_of(layout, cues, is_kept)
-    is_free = marks == Mark.NONE
+    is_free = marks == _NONE
     is_inside = np.zeros(len(marks), np.bool_)
     is_text = is_kept & is_free
     prose = (is_text & (cues.sizes >= _PROSE_FROM)).nonzero()[0]
@@ -89,9 +92,9 @@ def placed(layout: Layout, cues: Cues, is_kept: Flags) -> Placed:
 def regions_of(place: Placed, is_kept: Flags, region_odds: Floats) -> Ints:
     guesses, start = region_odds.argmax(1), is_kept.argmax()
     # What stands before the text is a menu or a sidebar.
-    guesses[:start] = region_odds[:start, Region.SIDEBAR : Region.FOOTER].argmax(1) + Region.SIDEBAR
+    guesses[:start] = region_odds[:start, _SIDEBAR:_FOOTER].argmax(1) + _SIDEBAR
     regions = np.where(place.marks, REGION_OF_MARK[place.marks], guesses)
-    regions[(is_kept & (place.marks <= Mark.HEADER)) | place.is_inside] = Region.CONTENT
+    regions[(is_kept & (place.marks <= _HEADER)) | place.is_inside] = _CONTENT
     return regions
 
 
@@ -116,7 +119,7 @@ def marks_of(layout: Layout, cues: Cues, is_kept: Flags) -> Ints:
     is_true = before[ends] - before[firsts] <= max(before[-1] / 2, _WRAPPED_FROM)
     is_true &= (is_sure == 1) | (prose[ends] - prose[firsts] < _PROSE_FROM)
     article = layout.firsts[layout.tags == _ARTICLE].min(initial=len(is_kept))
-    is_true &= (marks != Mark.HEADER) | ((before[firsts] < _PROSE_FROM) & (firsts < article))
+    is_true &= (marks != _HEADER) | ((before[firsts] < _PROSE_FROM) & (firsts < article))
     firsts, ends, marks = firsts[is_true], ends[is_true], marks[is_true]
     is_outermost = np.ones(len(firsts), np.bool_)
     is_outermost[:-1] = firsts[:-1] < np.minimum.accumulate(firsts[:0:-1])[::-1]
