@@ -21,7 +21,7 @@ class Links(scrapy.Spider):
             yield scrapy.Request(link.url)
 
 
-if __name__ == "__main__":
+def run(spider, **options):
     output, pages, *urls = sys.argv[1:]
     process = CrawlerProcess(
         {
@@ -36,5 +36,9 @@ if __name__ == "__main__":
             "FEEDS": {output: {"format": "jsonlines", "overwrite": True}},
         }
     )
-    process.crawl(Links, start_urls=urls)
+    process.crawl(spider, start_urls=urls, **options)
     process.start()
+
+
+if __name__ == "__main__":
+    run(Links)

@@ -1,48 +1,69 @@
-"""hubwalk with every stage on, and bare Scrapy, in turn on the broad web.
+"""hubwalk with every stage on, and then its peers, in turn on the broad web.
 
 Other arguments go to `hubwalk crawl`. Pages are counted in the server's log.
 """
 
 import argparse
 import sys
+from importlib.util import find_spec
+from typing import Any
 
-from harness import HERE, HUBWALK, measure, repeated, serving
+from harness import HERE, HUBWALK, Web, measure, repeated, serving
+
+PEERS = "scrapy", "scrapy-full", "crawlberg", "floor"
+
+
+def command_of(name: str, web: Web, pages: int) -> list[Any]:
+    starts = web.starts[:5]
+    if name == "hubwalk":
+        return [
+            *(*HUBWALK, "crawl", web.scratch / "snapshot", *repeated("--example", starts)),
+            *("--max-pages", str(pages), "--delay", "0", "--quiet"),
+        ]
+    script, *arguments = {
+        "scrapy": ["bare_scrapy.py", web.scratch / "links.jsonl", pages, *starts],
+        "scrapy-full": ["full_scrapy.py", web.scratch / "pages.jsonl", pages, *starts],
+        "crawlberg": ["one_host_crawlberg.py", pages, starts[0]],
+        "floor": ["floor.py", pages, *web.starts],
+    }[name]
+    return [sys.executable, HERE / script, *map(str, arguments)]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", default="5000")
-    parser.add_argument("--no-scrapy", action="store_true")
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--pages", type=int, default=10_000)
+    parser.add_argument(
+        "--peers",
+        nargs="*",
+        choices=[*PEERS, "all"],
+        default=["scrapy"],
+        help="bare Scrapy unless given; scrapy-full adds trafilatura, an SVM and WARC",
+    )
+    parser.add_argument(
+        "--fewer-pages", type=int, default=2_000, help="the most for scrapy-full and crawlberg"
+    )
     args, crawl_options = parser.parse_known_args()
+    peers = PEERS if "all" in args.peers else args.peers
+    if "crawlberg" in peers and not find_spec("crawlberg"):
+        sys.exit("crawlberg is not installed. Install it, or leave it out of --peers.")
     with serving("broad") as web:
-        starts = web.starts[:5]
-        commands = {
-            "hubwalk": [
-                *(*HUBWALK, "crawl", web.scratch / "snapshot", *repeated("--example", starts)),
-                *("--max-pages", args.pages, "--delay", "0", "--quiet", *crawl_options),
-            ],
-            "bare Scrapy": [
-                *(sys.executable, HERE / "bare_scrapy.py", web.scratch / "links.jsonl", args.pages),
-                *starts,
-            ],
-        }
-        if args.no_scrapy:
-            del commands["bare Scrapy"]
+        print(f"{'':52}{'hubwalk times this, per':>26}")
         print(
-            f"{'':12}{'pages':>8}{'CPU ms/page':>13}{'pages/CPU s':>13}{'pages/s':>9}{'peak MB':>9}"
+            f"{'':12}{'pages':>8}{'CPU ms/page':>13}{'pages/s':>9}{'peak MB':>10}"
+            f"{'CPU s':>13}{'wall s':>13}"
         )
-        rates = []
-        for name, command in commands.items():
-            cost = measure(command)
-            pages = web.take_score()["pages"]
-            rates.append(pages / cost.cpu_s)
+        rates = {}
+        for name in "hubwalk", *peers:
+            is_short = name in ("scrapy-full", "crawlberg")
+            budget = min(args.pages, args.fewer_pages) if is_short else args.pages
+            cost = measure(command_of(name, web, budget) + crawl_options * (name == "hubwalk"))
+            pages = web.take_score()["pages"] or sys.exit(f"{name} requested no page.")
+            per_cpu_s, per_wall_s = rates[name] = pages / cost.cpu_s, pages / cost.wall_s
             print(
-                f"{name:12}{pages:8}{1000 / rates[-1]:13.2f}{rates[-1]:13.0f}"
-                f"{pages / cost.wall_s:9.0f}{cost.peak_mb:9.0f}",
+                f"{name:12}{pages:8}{1000 / per_cpu_s:13.2f}{per_wall_s:9.0f}{cost.peak_mb:10.0f}"
+                f"{rates['hubwalk'][0] / per_cpu_s:13.2f}{rates['hubwalk'][1] / per_wall_s:13.2f}",
                 flush=True,
             )
-    if not args.no_scrapy:
-        print(f"hubwalk does {rates[0] / rates[1]:.1f}x bare Scrapy's pages per CPU second.")
 
 
 if __name__ == "__main__":
