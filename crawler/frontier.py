@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -163,7 +164,8 @@ class Frontier:
         A third of those that stay are each host's best few: the best pages overall may all be
         on one host, and the crawl would then run at that host's pace.
         """
-        ranked = sorted(self.pages.values(), key=lambda visit: (-visit.priority, visit.id))
+        ranked = sorted(self.pages.values(), key=attrgetter("id"))
+        ranked.sort(key=attrgetter("priority"), reverse=True)  # quicker than one sort by pairs
         kept, shed = ranked[: self.capacity // 2], []
         room = self.capacity // 4
         share = max(1, room // max(1, len(self._hosts)))
