@@ -1,5 +1,6 @@
 """What the models see of a page. Pure and light on imports: it runs in worker processes too."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -56,6 +57,16 @@ class PageFeatures(NamedTuple):
     text: TextVector
     links: LinkTerms
     remoteness: Floats32  # of each link from the page's content, 0 to 1
+
+    def __reduce__(self) -> tuple[Callable[..., "PageFeatures"], tuple[tuple[bytes, str], ...]]:
+        """numpy's own pickles take three times as long."""
+        arrays: list[NDArray[np.generic]] = [*self.text, *self.links, self.remoteness]
+        return _unpickled, tuple([(array.tobytes(), array.dtype.char) for array in arrays])
+
+
+def _unpickled(*packed: tuple[bytes, str]) -> PageFeatures:
+    arrays = [np.frombuffer(data, dtype) for data, dtype in packed]
+    return PageFeatures(TextVector(*arrays[:4]), LinkTerms(*arrays[4:-1]), arrays[-1])
 
 
 @dataclass(frozen=True)

@@ -81,13 +81,15 @@ def language_of(tokens: Iterable[bytes]) -> str:
     A language identifier always names some language, and so would give a page of names or jargon
     another stemmer than its neighbours. Chinese words are known by their script instead.
     """
-    counts = Counter(tokens)
-    plain = [counts[word] for word in _PLAINLY_ENGLISH.intersection(counts)]
-    if len(plain) > 2 and sum(plain) > counts.total() / 12:
+    tokens = list(tokens)
+    plain = [token for token in tokens if token in _PLAINLY_ENGLISH]
+    if len(plain) > len(tokens) / 12 and len(set(plain)) > 2:
         return "en"
-    evidence, votes = _evidence(), {"en": _LEAST_EVIDENCE * counts.total() + 3}
-    for token, count in counts.items():
-        for language, vote in evidence.get(token.decode(errors="replace").casefold(), ()):
-            if len(token) > 1:  # initials and list marks are words in too many languages
-                votes[language] = votes.get(language, 0) + vote * min(count, 3)
+    evidence, votes = _evidence(), {"en": _LEAST_EVIDENCE * len(tokens) + 3}
+    for token, count in Counter(tokens).items():
+        # Initials and list marks are words in too many languages.
+        if len(token) > 1 and (said := evidence.get(token.decode(errors="replace").casefold())):
+            weight = min(count, 3)
+            for language, vote in said:
+                votes[language] = votes.get(language, 0) + vote * weight
     return max(votes, key=votes.__getitem__)

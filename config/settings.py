@@ -140,7 +140,7 @@ class Settings:
         None,
         values.limit(values.whole(0, 256)),
         "N",
-        "Most processes for page work; 0 does it in the crawl's own. Default: one a core, up to 8.",
+        "Most processes for page work; 0 does it in the crawl's own. Default: by the cores.",
     )
     timeout: float = _setting(30.0, values.time_limit, "SECONDS", "Time allowed for one request.")
     max_page_bytes: int = _setting(

@@ -6,20 +6,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from hubwalk.core.records import Exchange, Outcome
+from hubwalk.core.threads import core_count
 from hubwalk.crawler.compression import GZIP_MAGIC
 from hubwalk.crawler.pagework import Featurise, Reading, archive, work_on
-from hubwalk.crawler.workers import (
-    BATCH_BYTES,
-    BATCH_ITEMS,
-    OnSent,
-    WorkerLost,
-    Workers,
-    usual_count,
-)
+from hubwalk.crawler.workers import BATCH_BYTES, BATCH_ITEMS, OnSent, WorkerLost, Workers
 
 _Job = tuple[Exchange, asyncio.Future[Reading]]
 # Large batches cost less for each page, and a small crawl should not pay for a second process.
 _WORTH_ANOTHER_WORKER = 8  # waiting pages
+_MOST_WORKERS = 8  # unless the user asks; one event loop cannot keep more of them busy
 
 
 class Desk:
@@ -32,7 +27,9 @@ class Desk:
         self._workers = Workers()
         self._spare_worker = asyncio.Lock()
         self._waiting: deque[_Job] = deque()
-        self._most_clerks = usual_count() if workers is None else max(1, workers)
+        if workers is None:  # the crawl's own process needs a core too
+            workers = min(core_count() - 1, _MOST_WORKERS)
+        self._most_clerks = max(1, workers)
         self._clerks: set[asyncio.Task[None]] = set()
 
     async def read(self, exchange: Exchange) -> Reading:

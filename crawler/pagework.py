@@ -92,7 +92,8 @@ def work_on(
         if reading.outcome not in LISTING_OUTCOMES and not reading.sketch:
             # With no text, only the same links make it the same page.
             reading.sketch = sketch_of(page.title if page.text else repr(reading.urls), page.text)
-        if featurise:
+    if featurise:
+        for reading, page in pages:
             reading.features = featurise(page)
     for exchange, (reading, _) in zip(exchanges, parsed, strict=True):
         if not (wary and reading.outcome is Outcome.PARSE_ERROR):

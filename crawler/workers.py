@@ -17,7 +17,6 @@ from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from hubwalk.core.errors import CrawlError
-from hubwalk.core.threads import core_count
 
 Result = TypeVar("Result")
 Item = TypeVar("Item")
@@ -28,23 +27,19 @@ BATCH_ITEMS = 32
 BATCH_BYTES = 4_000_000  # parsed, they can take up thirty times that
 TIME_LIMIT_S = 120.0  # by the clock, for a worker that stops using the processor
 MEMORY_LIMIT = 2_000_000_000
-_MOST_WORKERS = 8  # one process cannot keep more of them busy
 _LENGTH_BYTES = 8
 # glibc would hand each page's memory back to the system, and fault it in again for the next.
 _TUNING = {
     "OPENBLAS_NUM_THREADS": "1",
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # a batch's trees overflow the TLB in small pages
 }
 # Signals often go to every process of a job, and stopping is the crawl's business.
 _BOOT = (
     "from signal import *; signal(SIGINT, SIG_IGN); signal(SIGTERM, SIG_IGN); "
     "from hubwalk.crawler.workers import serve; serve()"
 )
-
-
-def usual_count() -> int:
-    return min(core_count(), _MOST_WORKERS)
 
 
 class WorkerLost(Exception):

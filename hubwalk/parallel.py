@@ -9,10 +9,12 @@ from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
-from hubwalk.crawler.workers import BATCH_BYTES, BATCH_ITEMS, WorkerLost, Workers, usual_count
+from hubwalk.core.threads import core_count
+from hubwalk.crawler.workers import BATCH_BYTES, BATCH_ITEMS, WorkerLost, Workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_MOST_WORKERS = 8
 _Submit = Callable[[Coroutine[Any, Any, Any]], Future[Any]]
 
 
@@ -22,7 +24,7 @@ def in_workers(
     size_of: Callable[[Item], int],
 ) -> Iterator[tuple[Item, Result | WorkerLost]]:
     """In the order of the items, a few batches ahead of the caller."""
-    count = usual_count()
+    count = min(core_count(), _MOST_WORKERS)
     workers, turns = Workers(), asyncio.Semaphore(count)
 
     async def do(batch: list[Item]) -> list[tuple[Item, Result | WorkerLost]]:
