@@ -1,5 +1,7 @@
 import time
 
+import pytest
+
 import hubwalk
 from support import RESOLVE, crawl, outcomes, response
 
