@@ -35,8 +35,10 @@ def test_links_resolve_as_in_a_browser(reference, expected):
 
 def test_the_short_cut_for_plain_paths_agrees_with_the_parser():
     chance, base = random.Random(0), "https://a.test:8443/dir/page?q"
-    for _ in range(5_000):
-        reference = "".join(chance.choices("////..aZ9_~-%é \n", k=chance.randrange(7)))
+    starts = "", "/", "http://", "https://B.test:443/"
+    parts = [*"////..aZ9_~-%é \n?&=,+:#", "%2e", "0x", "80", "xn--"]
+    for _ in range(20_000):
+        reference = chance.choice(starts) + "".join(chance.choices(parts, k=chance.randrange(7)))
         try:
             expected = ada_url.join_url(base, reference)
         except ValueError:

@@ -19,7 +19,11 @@ def test_workers_follow_the_cores_and_start_only_when_needed(monkeypatch, cores,
         desk = Desk(None, 10**7, None)
         readings = await asyncio.gather(
             *(
-                desk.read(Exchange("http://a.test/", 0, status=200, body=b"<title>%d" % number))
+                desk.read(
+                    Exchange(
+                        url="http://a.test/", started_at=0, status=200, body=b"<title>%d" % number
+                    )
+                )
                 for number in range(pages)
             )
         )
