@@ -101,7 +101,7 @@ class _Engine:
         self._visits = Visits(parts, fetcher)
         self._lessons = Lessons(parts, stop.is_set)
         self._rescoring = Rescoring(parts)
-        self._is_dry = self._has_said_dry = False
+        self._is_dry = self._has_said_dry = self._books_matter = False
         self._gauge = Gauge(parts, self._visits)
         self._requests: set[asyncio.Task[None]] = set()
         self._bookkeeping: set[asyncio.Task[None]] = set()  # one at most
@@ -249,7 +249,7 @@ class _Engine:
                     return reason
             elif not (self._member and self._member.stop):
                 self._dispatch(now)
-                if not self._member and (reason := self._finished(now)):
+                if not (self._member or self._bookkeeping) and (reason := self._finished(now)):
                     return reason
                 if not self._requests and has_waited_enough():
                     return None
@@ -266,7 +266,11 @@ class _Engine:
     def _would_stop(self) -> StopReason | None:
         """A shard only says so: the driver knows whether another still has links for it."""
         now = time.monotonic()
-        return StopReason.NO_NETWORK if self._visits.network.is_lost(now) else self._finished(now)
+        if self._visits.network.is_lost(now):
+            return StopReason.NO_NETWORK
+        # An empty commit must not count, or many shards would never all be idle at once.
+        has_news = self._parts.ledger.batch.captures or (self._bookkeeping and self._books_matter)
+        return None if has_news else self._finished(now)
 
     def _dried_up(self) -> StopReason | None:
         stops = self._is_dry and self._parts.settings.when_dry == "stop"
@@ -301,7 +305,7 @@ class _Engine:
         # With the budget spent, a host that stalls is not waited for a second time.
         may_leave = parts.budget.pages_spent and not self._doing
         is_busy = self._requests and (not may_leave or self._visits.awaits_a_page())
-        if is_busy or self._bookkeeping or (parts.ledger.reopened and not self._doing):
+        if is_busy or (parts.ledger.reopened and not self._doing):
             return None
         if parts.budget.pages_spent and not self._visits.admission.may_free_a_place():
             # A retry that is far off is left to the next run.
@@ -361,6 +365,7 @@ class _Engine:
         bar = refill_bar(self._parts, self._has_free_slot())
         due = ledger.shelf.take_due(HOSTS_PER_REFILL, bar)
         returning = ledger.returning[:_RETURNING_AT_ONCE]
+        self._books_matter = bool(reopened or due or returning or ledger.batch.captures)
         await self._commit()
         self._rescoring.note_commit()
         await self._look_for_labels()

@@ -140,6 +140,9 @@ class Frontier:
         """Those that should soon be ready."""
         return [name for name, when in self._busy.items() if leased_after < when < ready_before]
 
+    def ready_at(self, name: str) -> float:
+        return self._busy.get(name, -math.inf)
+
     def next_wake(self) -> float:
         return self._pausing[0][0] if self._pausing else math.inf
 

@@ -53,7 +53,7 @@ class Way(NamedTuple):
     chain: tuple[int, ...] = ()
     cookies: Cookies | None = None
     source: str = ""  # the URL of `found_on`, for another shard
-    is_to_listing: bool = False
+    nesting: int | None = None  # if it leads to a sitemap or a feed
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,7 @@ class Ledger:
         is_left_out = self.states[url_id] in (State.NOT_A_PAGE, State.EXCLUDED)
         if is_left_out or self.states[url_id] == _NEW:
             self.listings[url_id] = self.batch.listings[url_id] = nesting
-        self.offer([url_id], [url], [priority], way._replace(is_to_listing=True))
+        self.offer([url_id], [url], [priority], way._replace(nesting=nesting))
         if is_left_out:
             self._admit([(url_id, url, priority)], way)
         return url_id

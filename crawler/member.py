@@ -80,6 +80,8 @@ class Member:
         is_backed_up = len(ledger.outbox.unconfirmed) > _MOST_UNCONFIRMED
         budget.allow(0 if is_backed_up else order.allowance, is_final=order.is_final)
         self._crowds.grant(order.places)
+        for host in self._crowds.lent_hosts_in(order.places):  # the borrower knew only our delay
+            parts.politeness.stay_away(host, time.monotonic() + parts.politeness.pause_s(host))
         parts.blocks.take(order.blocked, ledger)
         if parts.turns:
             parts.turns.bar_of_others = order.bar
@@ -105,10 +107,14 @@ class Member:
             parcels=parcels,
             receipts=receipts,
             unconfirmed=len(outbox.unconfirmed),
-            needs=self._crowds.needs(now),
+            needs=self._crowds.needs(now, self._is_resting),
             idle=self._idle(),
             progress=self._progress,
         )
+
+    def _is_resting(self, host: str) -> bool:
+        until = max(self._parts.politeness.earliest(host), self._parts.frontier.ready_at(host))
+        return self._ledger.owns(host) and time.monotonic() < until
 
     def _open(self, letter: Letter) -> None:
         ledger, (url, depth, zones, urls, priorities, nesting) = self._ledger, letter.links

@@ -65,8 +65,15 @@ class SharedCrowds(Crowds):
             if (name, 0) in self._waiting:
                 self._with_room.add((name, 0))
 
-    def needs(self, now: float) -> dict[str, Need]:
-        """Those that have changed."""
+    def lent_hosts_in(self, places: Mapping[str, int]) -> list[str]:
+        """The own ones that come back with these places."""
+        hosts = (it.removeprefix(_HOST) for it, count in places.items() if count and _HOST in it)
+        return list(filter(self._owns, hosts))
+
+    def needs(
+        self, now: float, is_resting: Callable[[str], bool] = lambda _: False
+    ) -> dict[str, Need]:
+        """Those that have changed. A host is not given up while it `is_resting`."""
         needs, busy = {}, self._busy
         while self._idle_since and now - next(iter(self._idle_since.values())) > _KEPT_S:
             del self._idle_since[name := next(iter(self._idle_since))]
@@ -76,11 +83,12 @@ class SharedCrowds(Crowds):
         self._busy = set()
         for name in busy:
             held = max(self._cap((name, 0)), self._taken.get((name, 0), 0))
-            need = Need(held, max(self._wanted(name), self._peaks.pop(name, 0)))
+            rests = name.startswith(_HOST) and not held and is_resting(name.removeprefix(_HOST))
+            need = Need(held + rests, max(self._wanted(name), self._peaks.pop(name, 0)))
             if self._told.get(name) != need:
                 needs[name] = self._told[name] = need
             self._idle_since.pop(name, None)
-            if need.wanted:
+            if need.wanted or rests:
                 self._busy.add(name)
             elif held or not name.startswith(_HOST) or not self._owns(name.removeprefix(_HOST)):
                 self._idle_since[name] = now
@@ -133,7 +141,7 @@ class Permits:
 
     @staticmethod
     def _shares(needs: Mapping[int, Need], cap: int, owner: int | None) -> dict[int, int]:
-        """One for each in turn, while it wants more. The rest stays where it is, or goes to them."""
+        """One for each in turn, while it wants more. The rest stays put, or goes to them."""
         shards = sorted(needs)
         turn = int(time.monotonic() / _TURN_S) % len(shards)
         shards = sorted(shards[turn:] + shards[:turn], key=lambda it: it == owner)

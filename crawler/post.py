@@ -138,12 +138,11 @@ class ShardLedger(Ledger):
             return
         for receiver, places in theirs.items():
             chosen = [urls[at] for at in places], [priorities[at] for at in places]
-            nesting = self.listings.get(ids[0]) if way.is_to_listing else None
             features = judged and self._steering.part_of(judged.features, places)
             part = (
                 judged._replace(features=features, is_lesson=False) if features and judged else None
             )
-            links = Sent(way.source, way.depth, way.zones, *chosen, nesting)
+            links = Sent(way.source, way.depth, way.zones, *chosen, way.nesting)
             self.outbox.letters[receiver].append(Letter(links, part, len(way.chain), way.cookies))
 
     def _draws_a_lesson(self) -> bool:

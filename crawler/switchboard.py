@@ -91,6 +91,9 @@ class Switchboard:
         for key in report.receipts:
             if key in line.unconfirmed:
                 self._lines[line.unconfirmed.pop(key).sender].receipts.append(key)
+        self.look_for_end()
+
+    def look_for_end(self) -> None:
         self.stop = self.stop or self._end()
 
     def lose(self, shard: int) -> None:
@@ -101,9 +104,6 @@ class Switchboard:
     def replace(self, shard: int) -> None:
         """Call it once the pauses after its last requests are over."""
         self._permits.forget(shard)
-
-    def has_news_for(self, shard: int) -> bool:
-        return bool(self.stop or self._lines[shard].unsent)
 
     def _end(self) -> StopReason | None:
         settings, reports = self._settings, [it.report for it in self._lines if it.report]

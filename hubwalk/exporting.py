@@ -14,6 +14,7 @@ from hubwalk.graphexports import GRAPH_FORMATS, export_folder, export_graph
 from hubwalk.linkmap import GraphOptions, LinkMap
 from hubwalk.store.captures import Capture, captures_of
 from hubwalk.store.exports import TABLE_FORMATS, write_table
+from hubwalk.store.lock import require_no_shards
 from hubwalk.store.reader import Page, PageLink, Reader
 from hubwalk.store.schema import CATALOGUE, WARC_FOLDER, is_graph_folder
 from hubwalk.store.selection import Selection
@@ -48,6 +49,7 @@ def export(
     """
     source, path = user_path(source), user_path(path)
     _check_place(source, path)
+    require_no_shards(source)
     stem, format = _stem_and_format(path)
     if format == "wacz":
         from hubwalk.bundling import write_wacz

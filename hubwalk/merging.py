@@ -21,7 +21,7 @@ from hubwalk.scoring import score_pages
 from hubwalk.store.absorb import Absorption, Source, Terms
 from hubwalk.store.editor import Editor, editing
 from hubwalk.store.labels import Labels
-from hubwalk.store.lock import is_locked
+from hubwalk.store.lock import is_locked, require_no_shards
 from hubwalk.store.reader import Reader
 from hubwalk.store.texts import UNSCORED
 from hubwalk.store.verify import catalogue_faults
@@ -53,6 +53,7 @@ def merge(folder: AnyPath, sources: AnyPath | Iterable[AnyPath]) -> Merged:
             raise UsageError(f"{source} is the folder that takes the others. Name it only once.")
         if is_locked(source):
             raise SnapshotInUse(f"A crawl is running in {source}. Wait for it, or stop it.")
+        require_no_shards(source)
     return join(path, [Source.in_folder(Reader(it)) for it in paths])
 
 

@@ -17,6 +17,7 @@ from hubwalk.core.times import When, end_of, span_of
 from hubwalk.store.labels import Labels
 from hubwalk.store.lock import is_locked
 from hubwalk.store.reader import Page, PageLink, Reader, Run, Trap, Trouble
+from hubwalk.store.schema import SHARDS_OUT
 from hubwalk.store.story import Story, story_of
 
 if TYPE_CHECKING:
@@ -75,6 +76,8 @@ class Snapshot:
     def __init__(self, folder: AnyPath, as_of: When | None = None) -> None:
         self.folder, self._as_of = user_path(folder), as_of
         self._reader = Reader(self.folder, end_of(as_of))
+        if (self.folder / SHARDS_OUT).exists() and not is_locked(self.folder):
+            log.warning("Pages of %s are still in shards. Its crawl merges them.", self.folder)
 
     def __repr__(self) -> str:
         dated = "" if self._as_of is None else f", as_of={self._as_of!r}"

@@ -20,7 +20,7 @@ from hubwalk.core.records import Command, Progress, StopReason
 from hubwalk.store import schema
 from hubwalk.store.batch import Batch, Statement, for_rows, statements
 from hubwalk.store.columns import all_fingerprints
-from hubwalk.store.lock import locked
+from hubwalk.store.lock import locked, require_no_shards
 from hubwalk.store.reader import Reader
 from hubwalk.store.texts import SCORED
 from hubwalk.store.warc import WITHHELD, WarcAppender
@@ -128,7 +128,11 @@ class Editor(Reader):
 
 @contextmanager
 def editing(
-    folder: Path, remedy: str = "nothing is lost, so run the command again", *, create: bool = False
+    folder: Path,
+    remedy: str = "nothing is lost, so run the command again",
+    *,
+    create: bool = False,
+    takes_shards: bool = False,
 ) -> Iterator[Editor]:
     """With the lock, and in the newest format. A snapshot made in vain is taken away again."""
     try:
@@ -138,6 +142,8 @@ def editing(
             else:
                 schema.require_catalogue(folder)
             stack.enter_context(locked(folder))
+            if not takes_shards:
+                require_no_shards(folder)
             is_new = not schema.has_catalogue(folder)
             if is_new and any((folder / schema.WARC_FOLDER).glob("*")):
                 raise SnapshotError(

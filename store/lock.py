@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from hubwalk.core.errors import SnapshotInUse
-from hubwalk.store.schema import LOCK
+from hubwalk.store.schema import LOCK, SHARDS_OUT
 
 _PROBING = threading.Lock()  # or one thread would take another's probe for a crawl
 
@@ -37,3 +37,12 @@ def is_locked(folder: Path) -> bool:
         return True
     except OSError:  # no lock file, or a read-only copy
         return False
+
+
+def require_no_shards(folder: Path) -> None:
+    """While they are out, a change would miss their pages, and so would a copy."""
+    if (folder / SHARDS_OUT).exists():
+        raise SnapshotInUse(
+            f"Pages of {folder} are still in the shards of a cluster. Let its crawl end, or run "
+            "that again, which merges them."
+        )

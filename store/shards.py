@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from hubwalk.core.records import UNREACHED, State
+from hubwalk.core.identity import fingerprint
+from hubwalk.core.records import State
 from hubwalk.core.sites import host_in
 from hubwalk.store import outbox, schema
 from hubwalk.store.absorb import Absorption, Source, Terms
-from hubwalk.store.columns import AMONG, CAPTURED, all_fingerprints, column_slices
+from hubwalk.store.columns import AMONG, CAPTURED, all_fingerprints, column_slices, find_urls
 from hubwalk.store.editor import Editor, editing
 
 Owns = Callable[[str], bool]  # takes a host
@@ -94,15 +95,16 @@ class Homecoming(Absorption):
         return [it for row in self._reader.rows(outbox.WAITING) for it in outbox.unpacked(row[2])]
 
 
-def queue_late(editor: Editor, links: outbox.Sent, source_id: int, ids: Sequence[int]) -> None:
-    """Links that never reached their shard. The next crawl judges them as it reads them back."""
-    rows = [
-        (links.depth, links.zones, source_id, priority, url_id)
-        for url_id, priority in zip(ids, links.priorities, strict=True)
-    ]
-    editor.database.executemany(
-        f"UPDATE urls SET depth = ?, zones = zones | ?, found_on = ?, priority = ?, "
-        f"state = {State.SHELVED:d} WHERE id = ? AND depth = {UNREACHED} "
-        f"AND state IN ({State.NOT_FOLLOWED:d}, {State.FOLDED:d})",
-        rows,
+def reopen(editor: Editor, pages: Sequence[str], is_lost: Owns) -> None:
+    """These, and those that first linked to a URL on a lost host."""
+    found = find_urls(editor.database, list(map(fingerprint, pages)))
+    lost = [at for at, host in enumerate(editor.host_names()) if is_lost(host)]
+    query = f"SELECT found_on FROM urls WHERE state = {State.NOT_FOLLOWED:d} AND host_id {AMONG}"
+    ids = {
+        *found.values(),
+        *(it for (it,) in (editor.rows(query, json.dumps(lost)) if lost else ())),
+    }
+    editor.database.execute(
+        f"INSERT OR IGNORE INTO reopened SELECT url_id FROM captures WHERE url_id {AMONG}",
+        [json.dumps(list(ids))],
     )

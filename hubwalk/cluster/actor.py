@@ -1,7 +1,6 @@
 """One shard on a node: the ordinary engine, and its files."""
 
 import asyncio
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -35,8 +34,8 @@ class ShardActor(Depot):
         super().__init__(root, name)
         self._running: tuple[Member, asyncio.Task[StopReason]] | None = None
 
-    async def start(self, brief: bytes, share: Share) -> int:
-        """Returns when it takes orders, with the id of its process."""
+    async def start(self, brief: bytes, share: Share) -> None:
+        """Returns when it takes orders."""
         from ray.cloudpickle import loads
 
         settings, access, steering, lessons = Brief._make(loads(brief))
@@ -49,7 +48,6 @@ class ShardActor(Depot):
         )
         self._running = member, crawl
         await self._unless_it_fails(asyncio.create_task(member.is_ready.wait()))
-        return os.getpid()
 
     async def exchange(self, order: Order) -> Report:
         """After an order to stop, the shard is whole on disk."""

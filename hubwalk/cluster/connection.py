@@ -65,13 +65,18 @@ def quiet_ray(*, on_loopback: bool, token: str | None) -> Iterator[Any]:
             ) from None
         # Even without its dashboard and its reports, Ray's API server asks the metadata addresses
         # of three clouds where it runs. Nothing here needs that server.
-        kept = node.Node.start_api_server, ray_constants.ENABLE_RAY_CLUSTER
-        node.Node.start_api_server = lambda *_, **__: None
+        # Nor the autoscaler and the copier of logs, which each take a second to start.
+        unused = "start_api_server", "start_monitor", "start_log_monitor"
+        kept, is_open = [getattr(node.Node, it) for it in unused], ray_constants.ENABLE_RAY_CLUSTER
+        for name in unused:
+            setattr(node.Node, name, lambda *_, **__: None)
         ray_constants.ENABLE_RAY_CLUSTER = not on_loopback
         try:
             yield ray
         finally:
-            node.Node.start_api_server, ray_constants.ENABLE_RAY_CLUSTER = kept
+            ray_constants.ENABLE_RAY_CLUSTER = is_open
+            for name, start in zip(unused, kept, strict=True):
+                setattr(node.Node, name, start)
     finally:
         for name, value in before.items():
             os.environ.pop(name, None)
@@ -112,7 +117,7 @@ def connected(address: str) -> Iterator[Any]:
             try:
                 ray.init(**options, logging_level=logging.ERROR, log_to_driver=False)
             except Exception as error:  # Ray has no base class for these
-                cause = " ".join(str(error).split())[:300]
+                cause = " ".join(str(error).split()).partition(". ")[0][:300].rstrip(".") + "."
                 raise CrawlError(
                     f"Cannot use the cluster at {address}: {cause} Check that it has the same "
                     f"versions of Python and Ray, and the same {TOKEN}."

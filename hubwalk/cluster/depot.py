@@ -22,7 +22,8 @@ def usual_folder() -> Path:
 
 
 def shards_in(root: Path | None) -> list[str]:
-    return [it.parent.name for it in (root or usual_folder()).glob(f"*/{schema.CATALOGUE}")]
+    found = (root or usual_folder()).glob(f"*/{schema.CATALOGUE}")
+    return [it.parent.name for it in found if not (it.is_symlink() or it.parent.is_symlink())]
 
 
 class Depot:

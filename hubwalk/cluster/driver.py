@@ -5,13 +5,15 @@ import dataclasses
 import logging
 import time
 from collections import Counter
+from collections.abc import Callable, Coroutine
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from hubwalk.cluster.actor import Brief
 from hubwalk.cluster.connection import connected, is_local
 from hubwalk.cluster.fleet import Fleet
-from hubwalk.cluster.outing import Outing
+from hubwalk.cluster.outing import MOST_SHARDS, Outing, require_all_back
 from hubwalk.core.errors import CrawlError, HubwalkError, UsageError
 from hubwalk.core.records import DRY_TOPIC, Progress, StopReason
 from hubwalk.crawler.engine import OnProgress, run_crawl
@@ -27,7 +29,6 @@ from hubwalk.store.history import REQUESTS_BY_HOST
 from hubwalk.store.labels import Labels
 from hubwalk.store.shards import deal_out
 
-MOST_SHARDS = 1_000
 # Between two orders to a shard. While the topic is young, the order of pages matters most.
 _PAUSE_S, _EARLY_PAUSE_S, _PROGRESS_EVERY_S = 0.1, 0.01, 0.5
 _SILENCE_S = 600  # then an actor counts as dead
@@ -66,20 +67,23 @@ async def crawl_on_cluster(
 
 
 async def _take_back_left(fleet: Fleet, folder: Path, outing: Outing) -> None:
-    with editing(folder) as editor:
+    with editing(folder, takes_shards=True) as editor:
         for shard, node in (await fleet.find(outing)).items():
             fleet.launch(outing, shard, node)
-        await asyncio.to_thread(fleet.take_back, editor, outing)
+        await _to_its_end(asyncio.to_thread(fleet.take_back, editor, outing), lambda: None)
     fleet.dismiss()
-    _require_all(folder)
+    require_all_back(folder)
 
 
-def _require_all(folder: Path) -> None:
-    if outing := Outing.of(folder):
-        raise CrawlError(
-            f"No node of the cluster holds shard {', '.join(map(str, outing.away))}. Start the "
-            f"one that did, and run this again. To give it up, delete {folder / schema.SHARDS_OUT}."
-        )
+async def _to_its_end(work: Coroutine[Any, Any, None], on_cancel: Callable[[], None]) -> None:
+    """The editor that it uses, also from a thread, must not be closed under it."""
+    task = asyncio.create_task(work)
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        on_cancel()
+        await task
+        raise
 
 
 class _Driver:
@@ -108,19 +112,18 @@ class _Driver:
             return False
         # The driver holds these limits for all.
         theirs = dataclasses.replace(settings, max_bytes=None, max_time=None, when_dry="continue")
+        if settings.workers is None:  # a shard has two cores
+            theirs = dataclasses.replace(theirs, workers=1)
         with editing(self._folder, "the same command then resumes") as editor:
             self._brief = dumps(Brief(theirs, access, steering, transcript.lessons(editor.urls)))
             [(editor.run_id,)] = editor.rows("SELECT max(id) FROM runs")
             self._editor, self._outing = editor, outing._replace(run_id=editor.run_id)
-            task = asyncio.create_task(self._see_through())
-            try:
-                await asyncio.shield(task)
-            except asyncio.CancelledError:
-                self._board.stop = StopReason.INTERRUPTED
-                await task
-                raise
+            await _to_its_end(self._see_through(), self._interrupt)
             has_more = bool(editor.rows("SELECT 1 FROM reopened LIMIT 1"))
             return has_more and self._board.stop is StopReason.EXHAUSTED
+
+    def _interrupt(self) -> None:
+        self._board.stop = StopReason.INTERRUPTED
 
     async def _see_through(self) -> None:
         editor, outing, settings = self._editor, self._outing, self._plan.settings
@@ -140,6 +143,7 @@ class _Driver:
             while not all(it.done() for it in driving):
                 board.blocked = Labels(self._folder).blocked()
                 await asyncio.wait(driving, timeout=_PROGRESS_EVERY_S)
+                board.look_for_end()
                 self._tell(board.progress())
                 if any(it.done() and it.exception() for it in driving):
                     board.stop = board.stop or StopReason.INTERRUPTED
@@ -153,7 +157,7 @@ class _Driver:
         await asyncio.to_thread(self._fleet.take_back, editor, outing)
         for task in driving:
             task.result()
-        _require_all(self._folder)
+        require_all_back(self._folder)
         self._tell(board.progress("nothing"), board.stop)
 
     def _deal_out(self) -> None:
@@ -173,14 +177,11 @@ class _Driver:
     async def _drive(self, shard: int) -> None:
         """Until it has stopped. An actor that dies is started again from its shard."""
         errors, board, deaths, best = self._fleet.ray.exceptions, self._board, 0, -1
+        deadly = errors.RayActorError, errors.ActorUnschedulableError, errors.OutOfMemoryError
         while not board.stop:
             try:
                 actor = self._fleet.actors[shard]
-                log.debug(
-                    "Shard %s runs as process %s.",
-                    shard,
-                    await actor.start.remote(self._brief, self._shares[shard]),
-                )
+                await actor.start.remote(self._brief, self._shares[shard])
                 while True:
                     order = board.order_for(shard)
                     report: Report = await asyncio.wait_for(
@@ -193,7 +194,7 @@ class _Driver:
                         deaths, best = 0, report.taken
                     is_early = report.window < WHOLE_UNTIL // 10 and report.wants
                     await asyncio.sleep(_EARLY_PAUSE_S if is_early else _PAUSE_S)
-            except (errors.RayActorError, errors.ActorUnschedulableError, TimeoutError):
+            except (*deadly, TimeoutError):
                 board.lose(shard)
                 if (deaths := deaths + 1) >= _MOST_DEATHS:
                     del self._fleet.actors[shard]

@@ -12,7 +12,7 @@ from typing import IO, Any
 from hubwalk.cluster.actor import ShardActor
 from hubwalk.cluster.connection import is_local
 from hubwalk.cluster.depot import CHUNK_BYTES, Depot, shards_in
-from hubwalk.cluster.outing import Outing, take_back
+from hubwalk.cluster.outing import Outing, require_all_back, take_back
 from hubwalk.core.errors import CrawlError, UsageError
 from hubwalk.store import schema
 from hubwalk.store.absorb import Source
@@ -31,17 +31,19 @@ def take_back_local(editor: Editor, outing: Outing) -> None:
     """They lie in the snapshot's own folder, so this needs no Ray."""
     root = local_root(editor.folder)
     depots = {it: Depot(root, outing.name_of(it)) for it in outing.away}
-    found = {at: it for at, it in depots.items() if it.folder.name in shards_in(root)}
+    names = [] if root.is_symlink() else shards_in(root)
+    found = {at: it for at, it in depots.items() if it.folder.name in names}
     for depot in found.values():
         depot.settle()
     sources = {at: Source.in_folder(Reader(it.folder)) for at, it in found.items()}
-    take_back(editor, outing._replace(away=list(found)), sources)
+    take_back(editor, outing, sources)
     shutil.rmtree(root, ignore_errors=True)
+    require_all_back(editor.folder)
 
 
 def require_shards_at_hand(folder: Path, cluster: str | None) -> None:
     """Those that a killed crawl left here are taken back. Others need their cluster."""
-    with editing(folder) as editor:
+    with editing(folder, takes_shards=True) as editor:
         if (outing := Outing.of(folder)) and outing.is_local:
             take_back_local(editor, outing)
         elif outing and (cluster is None or is_local(cluster)):

@@ -80,7 +80,7 @@ def _free_address(host: str, port: int) -> str:
 
 
 class _Watcher(io.StringIO):
-    """Of what `ray start` prints, only that it has started, and what then goes wrong, concern us."""
+    """Of what `ray start` prints, only that it has started, and what then goes wrong, matter."""
 
     def __init__(self, on_start: Callable[[], None]) -> None:
         super().__init__()

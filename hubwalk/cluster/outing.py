@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 from hubwalk.core.errors import SnapshotError
 from hubwalk.crawler.letters import shard_of
-from hubwalk.crawler.register import Register
 from hubwalk.merging import absorb
 from hubwalk.scoring import score_pages
 from hubwalk.store.absorb import Source
-from hubwalk.store.batch import Batch
 from hubwalk.store.editor import Editor
 from hubwalk.store.exports import replacing
+from hubwalk.store.reader import Reader
 from hubwalk.store.schema import SHARDS_OUT
-from hubwalk.store.shards import Homecoming, queue_late
+from hubwalk.store.shards import Homecoming, reopen
 from hubwalk.store.texts import UNSCORED
+
+MOST_SHARDS = 1_000
 
 
 class Outing(NamedTuple):
@@ -39,7 +40,9 @@ class Outing(NamedTuple):
             return None
         try:
             outing = cls(**json.loads(path.read_text()))
-            if re.fullmatch("[0-9a-f]{32}", outing.id) and set(outing.away) <= set(outing.all):
+            is_sound = re.fullmatch("[0-9a-f]{32}", outing.id) and outing.shards <= MOST_SHARDS
+            runs = Reader(folder).rows("SELECT id FROM runs")
+            if is_sound and set(outing.away) <= set(outing.all) and (outing.run_id,) in runs:
                 return outing
         except (ValueError, TypeError):
             pass
@@ -66,18 +69,21 @@ def take_back(editor: Editor, outing: Outing, sources: Mapping[int, Source]) -> 
     for shard, source in sources.items():
         part = Homecoming(editor, source, partial(outing.owns, shard), outing.run_id)
         late += absorb(editor, part).undelivered()
-    register = Register(editor) if late else None
-    for links in late:
-        assert register
-        batch = Batch()
-        [source_id] = register.identify(batch, [links.source], None)
-        ids = register.identify(batch, links.urls, source_id)
-        batch.listings = {} if links.nesting is None else dict.fromkeys(ids, links.nesting)
-        editor.add(batch)
-        queue_late(editor, links, source_id, ids)
+    # The next crawl reads these pages again, for the links that did not reach their shards.
+    away = [it for it in outing.away if it not in sources]
+    reopen(editor, [it.source for it in late], lambda host: shard_of(host, outing.shards) in away)
     score_pages(editor, UNSCORED)
     editor.commit()
-    if away := [it for it in outing.away if it not in sources]:
+    if away:
         outing._replace(away=away).save(editor.folder)
     else:
         (editor.folder / SHARDS_OUT).unlink()
+
+
+def require_all_back(folder: Path) -> None:
+    if outing := Outing.of(folder):
+        remedy = "Restore its folder" if outing.is_local else "Start the node that had it"
+        raise SnapshotError(
+            f"Shard {', '.join(map(str, outing.away))} of the last crawl is missing. {remedy}, and "
+            f"run this again. To give it up, delete {folder / SHARDS_OUT}."
+        )

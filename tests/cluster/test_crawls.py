@@ -82,7 +82,8 @@ def listening_addresses(pid):
     """In the kernel's hexadecimal, of a process and all below it."""
     files = (it for each in (pid, *descendants(pid)) for it in Path(f"/proc/{each}/fd").glob("*"))
     sockets = {os.path.realpath(it).rpartition("[")[2][:-1] for it in files}
-    rows = [it.split() for name in ("tcp", "tcp6") for it in Path("/proc/net", name).open()]
+    tables = (Path("/proc/net", name).read_text() for name in ("tcp", "tcp6"))
+    rows = [it.split() for table in tables for it in table.splitlines()]
     return {row[1].partition(":")[0][-8:] for row in rows if row[3] == "0A" and row[9] in sockets}
 
 
@@ -160,6 +161,8 @@ def test_a_killed_driver_resumes_to_the_exact_budget(cluster, web, folder):
         driver.kill()
     refusal = run("crawl", folder)
     assert (refusal.returncode, "has left its shards" in refusal.stderr) == (2, True)
+    for words in ("remove", folder, "owl-watch.test"), ("export", folder, folder / "pages.csv"):
+        assert "still in the shards" in run(*words).stderr
     result = run(*command)
     assert "200 pages requested" in result.stderr and result.returncode == 0
     snapshot, asked = hubwalk.open(folder), pages_asked(web)

@@ -77,3 +77,16 @@ def test_an_excerpt_has_the_features_of_just_those_links():
 
     assert [rows(part, it) for it in range(3)] == [rows(whole, it) for it in places]
     assert len(part.links.row_starts) == 10 and len(part.remoteness) == 3
+
+
+def test_a_host_is_not_lent_while_it_rests():
+    host = next(f"h{it}.test" for it in range(9) if shard_of(f"h{it}.test", 2) == 0)
+    driver = Permits(8, 2)
+    owner, borrower = (SharedCrowds(8, 4, partial(owns, it, 2)) for it in range(2))
+    assert borrower.turn_away(host, borrower.of(host, None), 0)
+    for is_resting in True, False:
+        for _ in range(3):
+            for shard, crowds in enumerate([owner, borrower]):
+                crowds.grant(driver.places_for(shard))
+                driver.note(shard, crowds.needs(0, lambda _, it=is_resting and not shard: it))
+        assert borrower.due(0) == ([] if is_resting else [host])
