@@ -31,7 +31,7 @@ FAST = ["--delay", "0", "--resolve", RESOLVE]
 
 def data_file(name):
     if not (DATA / name).exists():
-        pytest.skip(f"needs {name} under HUBWALK_DATA; see docs/benchmarks.md")
+        pytest.skip(f"needs {name} under HUBWALK_DATA; see docs/performance.md")
     return DATA / name
 
 
