@@ -9,7 +9,20 @@ from numpy.typing import NDArray
 _AT_ONCE = 1 << 22
 
 
-class PackedWords(Sequence[str]):
+class LazyNames(Sequence[str]):
+    """Compares and pickles as the list that it stands in for."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | type(self)) and self[:] == other[:]
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} names, from {self[:2]} on>"
+
+    def __reduce__(self) -> tuple[type[list[str]], tuple[Sequence[str]]]:
+        return list, (self[:],)
+
+
+class PackedWords(LazyNames):
     def __init__(self, text: str, is_kept: NDArray[np.bool_]) -> None:
         """`text` is ASCII, with a space after each word. `is_kept` is for its first words."""
         spaces = [
@@ -40,15 +53,6 @@ class PackedWords(Sequence[str]):
 
     def __iter__(self) -> Iterator[str]:
         return self._between(slice(None))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, list | PackedWords) and self[:] == other[:]
-
-    def __repr__(self) -> str:
-        return f"<{len(self):,} names, from {self[:2]} on>"
-
-    def __reduce__(self) -> tuple[type[list[str]], tuple[list[str]]]:
-        return list, (self[:],)
 
     def _between(self, part: slice) -> Iterator[str]:
         return map(self._text.__getitem__, map(slice, self._starts[part], self._ends[part]))

@@ -1,6 +1,6 @@
 """Names in mapped files, with a hash table from each to its number."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import Any, NamedTuple, Self, overload
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hubwalk.core.errors import InputError, UsageError
 from hubwalk.core.graph import MOST_NODES
+from hubwalk.core.packedwords import LazyNames
 from hubwalk.store import hashing
 from hubwalk.store.diskarrays import DiskArray, on_disk
 from hubwalk.store.hashing import ABSENT
@@ -36,7 +37,7 @@ class Words(NamedTuple):
         return Words(text, ends)
 
 
-class MappedNames(Sequence[str]):
+class MappedNames(LazyNames):
     def __init__(self, words: Words, slots: NDArray[np.int32]) -> None:
         self.words, self.slots = words, slots
 
@@ -65,15 +66,6 @@ class MappedNames(Sequence[str]):
 
     def __contains__(self, name: object) -> bool:
         return self.find(name) is not None
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, list | MappedNames) and self[:] == other[:]
-
-    def __repr__(self) -> str:
-        return f"<{len(self):,} names, from {self[:2]} on>"
-
-    def __reduce__(self) -> tuple[type[list[str]], tuple[list[str]]]:
-        return list, (self[:],)
 
     def index(self, name: object, start: int = 0, stop: int | None = None) -> int:
         if (number := self.find(name)) is None or number not in range(len(self))[start:stop]:

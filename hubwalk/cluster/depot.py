@@ -54,12 +54,9 @@ class Depot:
 
     def read(self, warc_id: int | None, offset: int) -> bytes:
         """A chunk of a WARC file, or of the catalogue."""
-        is_warc = warc_id is not None
-        path = (
-            schema.warc_path(self.folder, warc_id or 0)
-            if is_warc
-            else self.folder / schema.CATALOGUE
-        )
+        path = self.folder / schema.CATALOGUE
+        if warc_id is not None:
+            path = schema.warc_path(self.folder, warc_id)
         with path.open("rb") as file:
             file.seek(offset)
             return file.read(CHUNK_BYTES)

@@ -100,8 +100,7 @@ class Quiz:
         progress = self._snapshot.runs[-1].progress
         pause_s = _PAUSE_S + _PAUSE_PER_PAGE_S * (progress.pages if progress else 0)
         with self._lock:
-            if self._timer:
-                self._timer.cancel()
+            self._drop_timer()
             self._timer = threading.Timer(pause_s, in_thread, [self._after_a_pause])
             self._timer.daemon = True
             self._timer.start()
@@ -124,12 +123,16 @@ class Quiz:
                 except HubwalkError as error:
                     log.warning("The labels are saved, but the scores are not. %s", error)
                 with self._lock:
-                    timer.cancel()
-                    self._kept, self._timer = None, None if timer is self._timer else self._timer
+                    self._kept = None
+                    if timer is self._timer:  # else a label came meanwhile
+                        self._drop_timer()
             return True
 
     def close(self) -> None:
         self._settle()
+        self._drop_timer()
+
+    def _drop_timer(self) -> None:
         with self._lock:
             if self._timer:
                 self._timer.cancel()
